@@ -1,0 +1,1 @@
+"""From folders to files, and from bytes to the working picture."""

@@ -1,0 +1,139 @@
+"""Turn decoded samples into what a viewer shows: reduced, 8 bits, sRGB, opaque and upright."""
+
+import functools
+import io
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from lookalike.arrays import Array, Pixels
+
+if TYPE_CHECKING:
+    from PIL.ImageCms import ImageCmsTransform
+
+Size = tuple[int, int]
+
+_SLIVER = 1 / 4  # deep data that spans less of its range than this is stretched
+_NEARLY_WHITE = 232
+_DARK_GROUND = 64
+
+
+def fit(size: Size, side: int | None) -> Size:
+    """`size`, reduced so that its long side is at most `side`."""
+    if side is None or max(size) <= side:
+        return size
+    return max(1, round(size[0] * side / max(size))), max(1, round(size[1] * side / max(size)))
+
+
+def shrink(samples: Array, size: Size) -> Array:
+    height, width = samples.shape[:2]
+    if (width, height) == size:
+        return samples
+    # Up to a halving, linear sampling still reads every pixel, and is several times cheaper.
+    gentle = width <= 2 * size[0] + 1 and height <= 2 * size[1] + 1
+    return cv2.resize(samples, size, interpolation=cv2.INTER_LINEAR_EXACT if gentle else cv2.INTER_AREA)
+
+
+def upright(pixels: Pixels, orientation: int) -> Pixels:
+    """Undo an EXIF orientation."""
+    if orientation in (5, 6, 7, 8):
+        pixels = pixels.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        pixels = pixels[:, ::-1]
+    if orientation in (3, 4, 7, 8):
+        pixels = pixels[::-1]
+    return np.ascontiguousarray(pixels)
+
+
+def eight_bits(samples: Array) -> Image.Image:
+    """Scale 16-bit or float samples (grey, RGB or RGBA) to 8 bits."""
+    samples = np.atleast_3d(samples)
+    color, alpha = samples[..., :3], samples[..., 3:]
+    is_float = samples.dtype.kind == "f"
+    full = 1.0 if is_float else 65535.0
+    usable = np.isfinite(color) if is_float else True
+    low = float(color.min(where=usable, initial=color.flat[0] if not is_float else np.inf))
+    high = float(color.max(where=usable, initial=color.flat[0] if not is_float else -np.inf))
+    in_range = low >= 0 and high <= full
+    if high <= low or (in_range and high - low >= _SLIVER * full):
+        low, high = 0.0, full
+    bands = []
+    for band in np.array_split(np.arange(len(samples)), min(len(samples), 32)):  # no float copy of it all
+        rows = slice(band[0], band[-1] + 1)
+        scaled = np.dstack([(color[rows] - np.float32(low)) / (high - low), alpha[rows] / np.float32(full)])
+        bands.append(np.rint(np.nan_to_num(scaled).clip(0, 1) * 255).astype(np.uint8))
+    result = np.concatenate(bands)
+    return Image.fromarray(result[..., 0] if result.shape[2] == 1 else result)
+
+
+def render(image: Image.Image, size: Size) -> Pixels:
+    """A Pillow image of any mode as opaque sRGB pixels of this size."""
+    profile = image.info.get("icc_profile")
+    if image.mode.startswith(("I", "F")):
+        image = _grey_to_eight_bits(image)
+    plain = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
+    if image.has_transparency_data:
+        # Premultiplied, so that hidden pixels cannot bleed into visible ones.
+        small = _reduced(image, size, via=(plain + "A", plain + "a")).convert(plain + "A")
+        return _on_ground(to_srgb(small.convert(plain), profile), np.asarray(small.getchannel("A")))
+    if image.mode == "LAB":
+        return np.asarray(_reduced(image, size, via=("RGB",)))
+    return to_srgb(_reduced(image, size, via=("CMYK" if image.mode == "CMYK" else plain,)), profile)
+
+
+def _grey_to_eight_bits(image: Image.Image) -> Image.Image:
+    samples = np.asarray(image)
+    grey = eight_bits(samples)
+    if "transparency" in image.info:
+        grey.putalpha(Image.fromarray(samples != image.info["transparency"]))
+    return grey
+
+
+def _reduced(image: Image.Image, size: Size, via: tuple[str, ...]) -> Image.Image:
+    """Convert through the modes `via`, then reduce; a huge image goes a strip at a time to save memory."""
+
+    def converted(part: Image.Image) -> Image.Image:
+        return functools.reduce(
+            lambda done, mode: done if done.mode == mode else done.convert(mode), via, part
+        )
+
+    factor = min(image.width // size[0], image.height // size[1]) // 16
+    if factor > 1:
+        whole = Image.new(via[-1], (-(-image.width // factor), -(-image.height // factor)))
+        for row in range(0, whole.height, 16):
+            strip = image.crop((0, row * factor, image.width, min((row + 16) * factor, image.height)))
+            whole.paste(converted(strip).reduce(factor), (0, row))
+        image = whole
+    image = converted(image)
+    if image.size == size:
+        return image
+    samples = np.frombuffer(image.tobytes(), np.uint8).reshape(image.height, image.width, -1)
+    return Image.frombytes(image.mode, size, shrink(samples, size).tobytes())
+
+
+def to_srgb(image: Image.Image, profile: bytes | None) -> Pixels:
+    transform = _transform_to_srgb(profile, image.mode) if profile else None
+    return np.asarray(transform.apply(image) if transform else image.convert("RGB"))
+
+
+@functools.lru_cache(maxsize=16)
+def _transform_to_srgb(profile: bytes, mode: str) -> "ImageCmsTransform | None":
+    from PIL import ImageCms
+
+    try:
+        source, target = ImageCms.getOpenProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")
+        return ImageCms.buildTransform(source, target, mode, "RGB", flags=ImageCms.Flags.NOCACHE)
+    except ImageCms.PyCMSError:
+        return None  # viewers ignore a broken or mismatched profile too
+
+
+def _on_ground(color: Pixels, alpha: Array) -> Pixels:
+    """Lay a picture over white, or over dark grey if it would vanish on white."""
+    opacity = alpha[..., None] / np.float32(255)
+    shown = color * opacity + 255 * (1 - opacity)
+    if shown.min() >= _NEARLY_WHITE and np.ptp(alpha) > 255 - _NEARLY_WHITE:
+        shown = color * opacity + _DARK_GROUND * (1 - opacity)
+    pixels: Pixels = np.rint(shown).astype(np.uint8)
+    return pixels

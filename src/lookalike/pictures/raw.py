@@ -1,0 +1,64 @@
+"""Camera RAW files: their large embedded preview, or failing that the sensor data."""
+
+import io
+from typing import NamedTuple
+
+from PIL import Image
+from PIL.ExifTags import Base as Tag
+from PIL.JpegImagePlugin import JpegImageFile
+
+from lookalike.errors import PictureError
+from lookalike.pictures.formats import check_pixels
+from lookalike.pictures.headers import CUT_OFF, tiff_directory
+
+LARGE_PREVIEW = 640  # long side; anything smaller is a thumbnail, often with black bars
+_COLOR_FILTER_ARRAY = 32803
+_EXIF_ORIENTATION_OF_FLIP = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
+
+
+class Developed(NamedTuple):
+    image: Image.Image
+    orientation: int
+    sensor_size: tuple[int, int]
+
+
+def tiff_may_be_raw(data: bytes) -> bool:
+    """Most RAW formats are TIFF files whose first picture is a thumbnail."""
+    tags = tiff_directory(data)
+    from_sensor = Tag.SubIFDs in tags or tags.get(Tag.PhotometricInterpretation) == _COLOR_FILTER_ARRAY
+    return Tag.DNGVersion in tags or (Tag.Make in tags and from_sensor)
+
+
+def develop(data: bytes) -> Developed | None:
+    """The picture in a RAW file, or None if LibRaw does not know the file."""
+    import rawpy
+
+    if data[:4] in (b"II*\0", b"MM\0*"):
+        _check_whole(data)
+    with rawpy.RawPy() as raw:
+        try:
+            raw.open_buffer(io.BytesIO(data))
+        except rawpy.LibRawFileUnsupportedError:
+            return None
+        try:
+            preview = raw.extract_thumb()
+        except (rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError):
+            image = None
+        else:
+            is_jpeg = preview.format == rawpy.ThumbFormat.JPEG
+            image = JpegImageFile(io.BytesIO(preview.data)) if is_jpeg else Image.fromarray(preview.data)
+        sizes = raw.sizes
+        check_pixels(sizes.width, sizes.height)
+        if image is None or max(image.size) < LARGE_PREVIEW:
+            image = Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0))
+        return Developed(image, _EXIF_ORIENTATION_OF_FLIP.get(sizes.flip, 1), (sizes.width, sizes.height))
+
+
+def _check_whole(data: bytes) -> None:
+    """The preview comes early in the file and survives a cut, so look where the sensor data ends."""
+    first = tiff_directory(data)
+    for tags in [first, *(tiff_directory(data, at) for at in first.get(Tag.SubIFDs, ()))]:
+        starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
+        lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
+        if any(start + length > len(data) for start, length in zip(starts, lengths, strict=False)):
+            raise PictureError(CUT_OFF)
