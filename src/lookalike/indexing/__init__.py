@@ -1,0 +1,1 @@
+"""Find what changed on disk, and describe it on any executor."""

@@ -1,0 +1,81 @@
+"""The protocol that every method follows."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from lookalike.arrays import Codes, Floats, Pixels
+from lookalike.pictures import decode
+
+
+@dataclasses.dataclass(frozen=True)
+class Describer(ABC):
+    """Anything that the index computes from a picture and stores. Its fields are its options."""
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1  # raise it whenever the stored bytes would change
+
+    @property
+    def side(self) -> int:
+        """The long side of the working picture that it reads."""
+        return decode.WORKING_SIDE
+
+    def signature_options(self) -> dict[str, object]:
+        """The options that change the stored bytes."""
+        return dataclasses.asdict(self)
+
+    @property
+    def key(self) -> str:
+        """What its signatures are stored under, so that new code never meets old numbers."""
+        options = ",".join(f"{name}={value}" for name, value in self.signature_options().items())
+        return f"{self.name}/{self.version}.{decode.VERSION}/{options}"
+
+    def prepare(self) -> None:  # noqa: B027
+        """Fetch or build what `encode` needs. Runs in the main process before any worker starts."""
+
+    @abstractmethod
+    def encode(self, picture: Pixels) -> bytes: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class Method(Describer):
+    """A way to rank pictures. A new one needs a `name`, `describe` and `similarity`."""
+
+    reranks: ClassVar[bool] = False  # by neighborhood; needs signatures of unit length
+
+    @abstractmethod
+    def describe(self, picture: Pixels) -> Floats:
+        """The signature: a vector of the same length for every picture."""
+
+    @abstractmethod
+    def similarity(self, query: Codes, rows: Codes) -> Floats:
+        """The raw likeness of a packed query to each packed row. Higher is closer; none beats the query."""
+
+    def score(self, similarity: Floats, query: Codes, lowest: float) -> Floats:
+        """Raw likeness from 0 to 1, an identical picture at 1. `lowest` is the worst picture's likeness."""
+        return np.clip(similarity, 0, 1)
+
+    def pack(self, signature: Floats) -> Codes:
+        return np.ascontiguousarray(signature, "<f4").view(np.uint8)
+
+    def unpack(self, codes: Codes) -> Floats:
+        """Signatures again, from one packed row or many."""
+        return np.ascontiguousarray(codes).view("<f4")
+
+    def coordinates(self, codes: Codes) -> Floats:
+        """Packed rows as float32 points, close together where `similarity` is high; for clustering."""
+        return self.unpack(codes)
+
+    def variants(self, query: Codes) -> Codes:
+        """The query in each orientation that counts as the same picture, itself first; the best one wins."""
+        return query[None]
+
+    def encode(self, picture: Pixels) -> bytes:
+        return self.pack(self.describe(picture)).tobytes()
+
+    def likeness(self, query: Codes, rows: Codes) -> Floats:
+        """`similarity` in the query's best orientation."""
+        best: Floats = np.maximum.reduce([self.similarity(variant, rows) for variant in self.variants(query)])
+        return best

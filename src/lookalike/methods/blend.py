@@ -1,0 +1,129 @@
+"""The default method: the color and angle histogram, joined with finer color, texture and layout."""
+
+import dataclasses
+import functools
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from lookalike.arrays import Array, Codes, Floats, Pixels
+from lookalike.methods import distances
+from lookalike.methods.cah import count_by_sector, joint_histogram
+from lookalike.methods.colors import quantize
+from lookalike.methods.embedding import Embedding, unit
+from lookalike.methods.texture import PatternCounter
+
+PROJECTION_FILE = Path(__file__).with_name("blend.npy")  # made by scripts/fit_blend.py
+
+LOOK = 192
+_SIDE = 96
+_FROM_CENTER = np.abs(np.arange(_SIDE // 2) - (_SIDE // 2 - 1) / 2) / (_SIDE // 4)
+_RINGS = np.digitize(np.maximum.outer(_FROM_CENTER, _FROM_CENTER), [0.45, 0.78]).astype(np.uint8)
+_SATURATION_STEPS = np.digitize(np.arange(256), [16, 40, 80, 130, 190]).astype(np.uint8)
+_CONTRAST_STEPS = np.digitize(np.arange(256), [6, 14, 28, 52, 96]).astype(np.uint8)
+_COLOR_CONTRAST_STEPS = np.digitize(np.arange(256), [3, 5, 9, 16, 28]).astype(np.uint8)
+_THREE_BY_THREE = np.ones((3, 3), np.uint8)
+_WAVES = np.array([[1, 1, 1, 1], [1, 1, -1, -1], [1, -1, -1, 1], [1, -1, 1, -1]], np.float32).T
+_HARMONIC_OF_WAVE = np.eye(3, dtype=np.float32)[[0, 1, 1, 2]]
+# Fine brightness twice, then medium brightness, coarse brightness, and the two color differences.
+_TEXTURES = PatternCounter(
+    [(0, 0, 96, 6), (96, 0, 96, 18), (0, 96, 48, 6), (48, 96, 24, 8), (96, 96, 48, 2), (144, 96, 48, 2)]
+)
+
+_FREQUENCY = np.hypot(*np.mgrid[:8, :8])
+_KEPT = (_FREQUENCY > 0) & (_FREQUENCY < 8.5)  # 58 coefficients
+_EMPHASIS = np.sqrt(_FREQUENCY, dtype=np.float32)
+_BELOW_DIAGONAL = np.tri(8, dtype=bool)
+_LAYOUT_SIZE = 0.1  # beside the look's 1, so that clusters and neighborhoods go by the look
+_LAYOUT_STRICTNESS = 6  # unrelated layouts lie at a squared distance of 0.2 or so, copies under 0.005
+
+
+@dataclasses.dataclass(frozen=True)
+class Blend(Embedding):
+    """Color, texture and layout in 256 bytes, the same for a picture, its mirror image and its turns.
+
+    The first 192 numbers are its look, which finds pictures of the same kind. The other 64 are its layout,
+    which recognizes a copy whose texture was lost to resizing or compression.
+    """
+
+    name = "blend"
+
+    def describe(self, picture: Pixels) -> Floats:
+        square = as_square(picture)
+        offset, projection = _projection()
+        look = np.sqrt(np.concatenate(list(histograms(square).values()), axis=None)) @ projection + offset
+        return np.concatenate([unit(look), _LAYOUT_SIZE * _layout(square)])
+
+    def pack(self, signature: Floats) -> Codes:
+        layout = np.rint(signature[LOOK:] * (255 / _LAYOUT_SIZE)).astype(np.uint8)
+        return np.concatenate([super().pack(signature[:LOOK]), layout])
+
+    def unpack(self, codes: Codes) -> Floats:
+        layout = codes[..., LOOK:] * np.float32(_LAYOUT_SIZE / 255)
+        return np.concatenate([super().unpack(codes[..., :LOOK]), layout], axis=-1)
+
+    def similarity(self, query: Codes, rows: Codes) -> Floats:
+        layout_distance = distances.total(distances.squared, query[LOOK:], rows, first=LOOK)
+        as_copy = 1 - layout_distance * (_LAYOUT_STRICTNESS / 255**2)
+        return np.maximum(super().similarity(query[:LOOK], rows), as_copy)
+
+
+def as_square(picture: Pixels) -> Array:
+    return cv2.resize(picture, (_SIDE, _SIDE), interpolation=cv2.INTER_LINEAR)
+
+
+def histograms(square: Pixels) -> dict[str, Array]:
+    """Plain counts: every square has as many pixels, so the projection can do the scaling."""
+    small = _halved(square)
+    fine = cv2.cvtColor(square, cv2.COLOR_RGB2GRAY)
+    medium, redness, blueness = cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2YCrCb))
+    hue, saturation, value = cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2HSV_FULL))
+    colors = quantize(small)
+    contrast = cv2.LUT(_halved(_local_range(fine)), _CONTRAST_STEPS)
+    color_contrast = cv2.LUT(cv2.max(_local_range(redness), _local_range(blueness)), _COLOR_CONTRAST_STEPS)
+    textures = _TEXTURES.count([fine, fine, medium, _halved(medium), redness, blueness])
+    return {
+        "hsv": joint_histogram((hue // 16, 16), (saturation // 64, 4), (value // 64, 4)),
+        "hue": joint_histogram((hue // 8, 32), (cv2.LUT(saturation, _SATURATION_STEPS), 6)),
+        "color by angle": _angular_power(colors),
+        "color by ring": joint_histogram((colors, 37), (_RINGS, 3)),
+        "color by contrast": joint_histogram((colors, 37), (contrast // 2, 3)),
+        "color edges": joint_histogram((color_contrast, 6), (contrast, 6)),
+        "faint texture": textures[0],
+        "strong texture": textures[1],
+        "medium texture": textures[2],
+        "coarse texture": textures[3],
+        "color texture": textures[4:],
+    }
+
+
+def _angular_power(colors: Array) -> Array:
+    """The color and angle histogram as three harmonics a color, which no turn or mirror changes."""
+    return np.asarray(np.square(np.sqrt(count_by_sector(colors, 37, 4)) @ _WAVES) @ _HARMONIC_OF_WAVE)
+
+
+def _layout(square: Pixels) -> Floats:
+    """The lowest frequencies of brightness, and each channel's mean and deviation; all from 0 to 1."""
+    thumbnail = _halved(_halved(square))
+    # A mirror only flips signs, and a quarter turn only swaps the two sides of the diagonal.
+    waves = (
+        np.abs(cv2.dct(cv2.cvtColor(thumbnail, cv2.COLOR_RGB2GRAY).astype(np.float32))[:8, :8]) * _EMPHASIS
+    )
+    waves = np.where(_BELOW_DIAGONAL, np.maximum(waves, waves.T), np.minimum(waves, waves.T))[_KEPT]
+    colors = np.concatenate(cv2.meanStdDev(thumbnail), axis=None, dtype=np.float32) / 255
+    return np.concatenate([waves / np.sqrt(waves @ waves + 100), colors])  # the 100 keeps noise small
+
+
+def _halved(plane: Array) -> Array:
+    return cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def _local_range(plane: Array) -> Array:
+    return cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _THREE_BY_THREE)
+
+
+@functools.cache
+def _projection() -> tuple[Array, Array]:
+    rows = np.load(PROJECTION_FILE).astype(np.float32)
+    return rows[0], rows[1:]

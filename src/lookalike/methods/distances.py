@@ -1,0 +1,76 @@
+"""Sums over byte signatures. Each term is written once, for NumPy arrays and for Numba's scalars alike.
+
+The terms are integers, so a sum is the same on either path and wherever its row lies in the matrix.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lookalike.arrays import Codes, Ints
+
+Term = Callable[[Any, Any], Any]
+_Loop = Callable[[Codes, Codes, int, Ints], None]
+
+CHI2_UNIT = 1 << 15
+_BLOCK_ROWS = 256  # keeps NumPy's temporaries in the cache
+# Loading Numba takes as long as NumPy needs for this many bytes, so it pays only after that much work.
+_COMPILE_AFTER_BYTES = 250_000_000
+_bytes_summed = 0
+
+
+def paper(a: Any, b: Any) -> Any:
+    """Equations 8 and 9, times 255 squared."""
+    smaller = np.minimum(a, b)
+    gap = np.maximum(a, b) - smaller
+    return (255 - gap) * smaller - 255 * gap * (smaller == 0)
+
+
+def squared(a: Any, b: Any) -> Any:
+    """Equation 6, before the root."""
+    gap = np.int32(a) - b
+    return gap * gap
+
+
+def chi2(a: Any, b: Any) -> Any:
+    """Equation 7, with 0/0 as 0, times `CHI2_UNIT`."""
+    ratio = (np.float32(a) - np.float32(b)) / np.maximum(np.float32(a) + np.float32(b), np.float32(1))
+    return np.int32(ratio * ratio * np.float32(CHI2_UNIT))
+
+
+def total(term: Term, query: Codes, rows: Codes, first: int = 0) -> Ints:
+    """Equation 10: for each row, the sum of `term` over the query and the columns from `first` on."""
+    global _bytes_summed
+    _bytes_summed += len(rows) * len(query)
+    sums = np.empty(len(rows), np.int32)
+    if _bytes_summed > _COMPILE_AFTER_BYTES:
+        _compiled(term)(np.ascontiguousarray(query), np.ascontiguousarray(rows), first, sums)
+        return sums
+    wide = query.astype(np.int32)
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        block = slice(start, start + _BLOCK_ROWS)
+        values = rows[block, first : first + len(query)].astype(np.int32)
+        term(wide, values).sum(axis=1, dtype=np.int32, out=sums[block])
+    return sums
+
+
+@functools.cache
+def _compiled(term: Term) -> _Loop:
+    import numba
+    from numba.extending import register_jitable
+
+    register_jitable(inline="always", error_model="numpy")(term)
+
+    def loop(query: Codes, rows: Codes, first: int, sums: Ints) -> None:
+        for row in range(len(rows)):
+            values, running = rows[row, first:], np.int32(0)
+            for column in range(len(query)):
+                running = np.int32(running + term(query[column], values[column]))
+            sums[row] = running
+
+    vector, matrix = (numba.types.Array(numba.uint8, axes, "C", readonly=True) for axes in (1, 2))
+    signature = numba.void(vector, matrix, numba.intp, numba.int32[::1])
+    compiled: _Loop = numba.njit(signature, nogil=True, cache=True, error_model="numpy")(loop)
+    return compiled

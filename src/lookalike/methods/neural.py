@@ -1,0 +1,107 @@
+"""Search by subject, with a neural network run by ONNX Runtime."""
+
+import dataclasses
+import functools
+import os
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from lookalike.arrays import Floats, Pixels
+from lookalike.errors import LookalikeError, UsageError, import_extra
+from lookalike.methods import dinov2
+from lookalike.methods.embedding import Embedding, unit
+
+# ImageNet's, which nearly every image model expects.
+_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
+_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
+
+
+@dataclasses.dataclass(frozen=True)
+class Neural(Embedding):
+    """DINOv2-small, or with `model` a folder of DINOv2 weights or any ONNX image model."""
+
+    name = "neural"
+
+    model: str = ""
+    size: int = 224  # of the square that the network sees, unless the model fixes it
+
+    def __post_init__(self) -> None:
+        if not 28 <= self.size <= 1036 or (self.size % 14 and not self._is_onnx):
+            raise UsageError(f"size must be from 28 to 1036, for DINOv2 a multiple of 14; not {self.size}")
+        if self.model:
+            object.__setattr__(self, "model", os.path.abspath(os.path.expanduser(self.model)))
+
+    @property
+    def side(self) -> int:
+        return 2 * self.size
+
+    def signature_options(self) -> dict[str, object]:
+        """A model is known by its bytes, wherever it lies."""
+        if not self.model:
+            return {"model": dinov2.REVISION[:16], "size": self.size}
+        path = Path(self.model) if self._is_onnx else Path(self.model, dinov2.WEIGHTS_FILE)
+        return {"model": _checksum(path, path.stat().st_ctime_ns if path.exists() else 0), "size": self.size}
+
+    def prepare(self) -> None:
+        if self.key not in _sessions:
+            self.describe(np.zeros((1, 1, 3), np.uint8))
+
+    def describe(self, picture: Pixels) -> Floats:
+        try:
+            return self._run(self._session(), picture)
+        except LookalikeError:
+            raise
+        except Exception as error:  # ONNX Runtime's have no common base
+            _sessions.pop(self.key, None)
+            raise LookalikeError(
+                f"cannot run {self.model or 'DINOv2'} ({' '.join(str(error).split())[:200]}); "
+                "it must be an ONNX model with one float input of 1 x 3 x height x width"
+            ) from error
+
+    @property
+    def _is_onnx(self) -> bool:
+        return bool(self.model) and not Path(self.model).expanduser().is_dir()
+
+    def _run(self, session: Any, picture: Pixels) -> Floats:
+        (entrance,) = session.get_inputs()
+        channels_last = entrance.shape[3] == 3
+        fixed = entrance.shape[1:3] if channels_last else entrance.shape[2:]
+        height, width = (length if isinstance(length, int) else self.size for length in fixed)
+        shrinks = picture.shape[0] >= height and picture.shape[1] >= width
+        square = cv2.resize(
+            picture, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
+        )
+        batch = ((square - _MEAN) / _DEVIATION)[None]
+        output = session.run(None, {entrance.name: batch if channels_last else batch.transpose(0, 3, 1, 2)})[
+            0
+        ]
+        if output.ndim == 3:  # a transformer's tokens, the class token first
+            output = output[:, 0]
+        elif output.ndim == 4:  # a map of features
+            output = output.mean(axis=(1, 2) if channels_last else (2, 3))
+        return unit(output.ravel().astype(np.float32))
+
+    def _session(self) -> Any:
+        key = self.key
+        if key not in _sessions:
+            runtime = import_extra("onnxruntime", "neural")
+            runtime.disable_telemetry_events()
+            folder = Path(self.model) if self.model else None
+            path = self.model if self._is_onnx else dinov2.graph_file(folder, self.size)
+            options = runtime.SessionOptions()
+            options.log_severity_level = 4
+            options.intra_op_num_threads = cv2.getNumThreads()  # 1 in a worker
+            options.add_session_config_entry("session.x64quantprecision", "1")  # AVX2 would saturate
+            _sessions[key] = runtime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+        return _sessions[key]
+
+
+_sessions: dict[str, Any] = {}
+
+
+@functools.lru_cache
+def _checksum(path: Path, changed: int) -> str:
+    return dinov2.file_checksum(path)

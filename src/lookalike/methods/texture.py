@@ -1,0 +1,61 @@
+"""Local ternary patterns (Tan and Triggs 2010), counted so that turns and mirrors change nothing."""
+
+import functools
+
+import cv2
+import numpy as np
+
+from lookalike.arrays import Array
+
+_BITS = np.array([[1, 2, 4], [8, 0, 16], [32, 64, 128]], np.uint8)
+
+
+class PatternCounter:
+    """Counts the shapes that each pixel's clearly brighter, and clearly darker, neighbors form.
+
+    Small planes cost more in calls than in pixels, so they are laid out on one sheet and done together.
+    """
+
+    def __init__(self, tiles: list[tuple[int, int, int, int]]) -> None:
+        """Each tile is the top, left and side of a square plane, and the difference that is clear in it."""
+        self._tiles = [np.s_[top : top + side, left : left + side] for top, left, side, _ in tiles]
+        self._shape = (
+            max(rows.stop for rows, _ in self._tiles),
+            max(columns.stop for _, columns in self._tiles),
+        )
+        self._thresholds = np.zeros(self._shape, np.uint8)
+        for tile, (*_, threshold) in zip(self._tiles, tiles, strict=True):
+            self._thresholds[tile] = threshold
+
+    def count(self, planes: list[Array]) -> Array:
+        """One row a plane: 51 shapes of brighter neighbors, then 51 of darker ones."""
+        height, width = self._shape
+        # As one long line, each of the nine neighbors is the same line shifted.
+        line = np.zeros((height + 2) * width + 2, np.uint8)
+        neighbors: Array = np.ndarray((3, 3, height * width), np.uint8, line, strides=(width, 1, 1))
+        sheet = neighbors[1, 1].reshape(self._shape)
+        for tile, plane in zip(self._tiles, planes, strict=True):
+            sheet[tile] = plane
+        brighter = self._patterns(neighbors > cv2.add(sheet, self._thresholds).ravel())
+        darker = self._patterns(neighbors < cv2.subtract(sheet, self._thresholds).ravel())
+        counts = [
+            cv2.calcHist([patterns[tile][1:-1, 1:-1]], [0], None, [256], [0, 256])
+            for tile in self._tiles
+            for patterns in (brighter, darker)
+        ]
+        shapes: Array = np.concatenate(counts).reshape(-1, 256) @ _shape_of_pattern()
+        return shapes.reshape(len(planes), -1)
+
+    def _patterns(self, differs: Array) -> Array:
+        bits = differs.view(np.uint8)
+        bits *= _BITS[..., None]
+        return np.asarray(np.bitwise_or.reduce(bits.reshape(9, *self._shape)))
+
+
+@functools.cache
+def _shape_of_pattern() -> Array:
+    """A 256 x 51 matrix that adds up the patterns which are turns or mirror images of each other."""
+    grids = (np.arange(256)[:, None, None] & _BITS) > 0
+    forms = [np.rot90(side, turns, (1, 2)) for side in (grids, grids[:, ::-1]) for turns in range(4)]
+    _, shape = np.unique((np.array(forms) * _BITS).sum(axis=(2, 3)).min(axis=0), return_inverse=True)
+    return np.eye(shape.max() + 1, dtype=np.float32)[shape]

@@ -1,0 +1,49 @@
+"""When the index lets go of what it knows."""
+
+import sqlite3
+import time
+from pathlib import Path
+
+from lookalike.store.database import Database
+from lookalike.store.derived import Derived
+from lookalike.store.records import within
+
+DAY = 24 * 3600
+KEEP_DELETED = 90 * DAY
+SWEEP_EVERY = 30 * DAY  # rarely, because the matrices are then rebuilt
+
+
+def sweep(database: Database, derived: Derived) -> None:
+    """Drop the files that were deleted long ago, and the signatures that no file uses."""
+    now = int(time.time())
+    if 0 <= now - (database.value("SELECT value FROM settings WHERE name = 'swept'") or 0) < SWEEP_EVERY:
+        return
+    with database.writing() as connection:
+        connection.execute("REPLACE INTO settings VALUES ('swept', ?)", [now])
+        connection.execute("DELETE FROM files WHERE gone_at < ?", [now - KEEP_DELETED])
+        dropped = _drop_unused(connection)
+    if dropped:
+        derived.clear()
+
+
+def forget(database: Database, derived: Derived, folder: Path) -> None:
+    """Drop a folder's files, and every signature that no other file uses, from the disk as well."""
+    inside, bounds = within((folder,), "path")
+    with database.writing() as connection:
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute(
+            f"DELETE FROM files WHERE directory IN (SELECT id FROM directories WHERE {inside})", bounds
+        )
+        connection.execute(f"DELETE FROM directories WHERE {inside}", bounds)
+        connection.execute(f"DELETE FROM roots WHERE {inside}", bounds)
+        _drop_unused(connection)
+    derived.clear()
+    database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _drop_unused(connection: sqlite3.Connection) -> int:
+    unused = "DELETE FROM contents WHERE id NOT IN (SELECT content FROM files WHERE content NOT NULL)"
+    dropped = connection.execute(unused).rowcount
+    if dropped:
+        connection.execute("DELETE FROM signatures WHERE content NOT IN (SELECT id FROM contents)")
+    return dropped

@@ -1,0 +1,63 @@
+-- Index format 1. Paths and names are the operating system's bytes; a directory ends with a separator.
+
+CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+-- The folders that the user asked for, each with a JSON list of patterns to pass over.
+CREATE TABLE roots (path BLOB PRIMARY KEY, excludes TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE directories (id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, problem TEXT);
+
+-- Each distinct picture file, by the first 16 bytes of its SHA-256. Ids are never used twice.
+CREATE TABLE contents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest BLOB NOT NULL UNIQUE,
+    size INTEGER NOT NULL,
+    width INTEGER NOT NULL,
+    height INTEGER NOT NULL,
+    format TEXT NOT NULL
+);
+CREATE INDEX contents_by_size ON contents (size);
+
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    directory INTEGER NOT NULL REFERENCES directories,
+    name BLOB NOT NULL,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL, -- nanoseconds, as is changed
+    changed INTEGER NOT NULL,
+    device INTEGER NOT NULL,
+    inode INTEGER NOT NULL,
+    state INTEGER NOT NULL, -- 0 waiting, 1 indexed, 2 skipped, 3 to be retried, 4 no picture, 5 missing
+    content INTEGER REFERENCES contents, -- the last known, in any state
+    problem TEXT,
+    gone_at INTEGER, -- seconds; unset for a missing file whose drive may only be unplugged
+    UNIQUE (directory, name)
+);
+CREATE INDEX files_by_content ON files (content, directory) WHERE state = 1;
+CREATE INDEX files_not_indexed ON files (state) WHERE state != 1;
+
+-- A method with its version and options.
+CREATE TABLE kinds (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE);
+
+-- Ids rise with the clock, so a catalogue restored from a backup cannot mistake newer derived files for its own.
+CREATE TABLE signatures (
+    id INTEGER PRIMARY KEY,
+    kind INTEGER NOT NULL REFERENCES kinds,
+    content INTEGER NOT NULL REFERENCES contents,
+    data BLOB NOT NULL,
+    UNIQUE (kind, content)
+);
+CREATE INDEX signatures_in_order ON signatures (kind);
+
+-- Pairs of digests, the smaller first, that the user marked as not duplicates.
+CREATE TABLE dismissals (first BLOB, second BLOB, PRIMARY KEY (first, second)) WITHOUT ROWID;
+
+-- Written before each move. A file sent to the trash has no destination.
+CREATE TABLE moves (
+    id INTEGER PRIMARY KEY,
+    batch INTEGER NOT NULL, -- nanoseconds, when the clearing began
+    source BLOB NOT NULL,
+    destination BLOB,
+    keeper BLOB NOT NULL,
+    digest BLOB NOT NULL
+);
