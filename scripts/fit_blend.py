@@ -16,9 +16,15 @@ from lookalike.methods.blend import LOOK, PROJECTION_FILE, as_square, histograms
 from lookalike.pictures.read import read_picture
 
 CROPS = 19
-WHITENING = 0.75  # 0 leaves the variances as they are, 1 makes them equal
-NOISE_FLOOR = 0.02  # of a histogram's largest variance; fainter directions are not amplified
-WEIGHTS = {"color by angle": 0.7, "color by ring": 0.7, "color by contrast": 0.7, "coarse texture": 0.5}
+NOISE_FLOOR = 0.04  # of a histogram's largest variance; fainter directions are not amplified
+WEIGHTS = {
+    "hsv": 0.7,
+    "color by angle": 0.7,
+    "color by band": 0.7,
+    "faint texture": 1.5,
+    "medium texture": 1.5,
+    "coarse texture": 0.5,
+}
 
 
 def views(folder: Path, random: np.random.Generator) -> Iterator[Pixels]:
@@ -33,15 +39,15 @@ def views(folder: Path, random: np.random.Generator) -> Iterator[Pixels]:
 
 
 def whitener(centered: Array, weight: float) -> Array:
-    """Partly whiten one histogram, and give it a total variance of `weight`."""
+    """Whiten one histogram, and give it a total variance of `weight`."""
     variances, directions = np.linalg.eigh(np.cov(centered.T))
-    matrix = directions * (variances.clip(0) + NOISE_FLOOR * variances.max()) ** (-WHITENING / 2)
+    matrix = directions * (variances.clip(0) + NOISE_FLOOR * variances.max()) ** -0.5
     return matrix * np.sqrt(weight / (centered @ matrix).var(axis=0).sum())
 
 
 def fit(samples: list[dict[str, Array]], random: np.random.Generator) -> Array:
     """One row of offsets, then the matrix."""
-    blocks = {name: np.sqrt([sample[name].ravel() for sample in samples], dtype=float) for name in samples[0]}
+    blocks = {name: np.cbrt([sample[name].ravel() for sample in samples], dtype=float) for name in samples[0]}
     joined = np.hstack(list(blocks.values()))
     whitening = np.zeros((joined.shape[1],) * 2)
     start = 0

@@ -26,6 +26,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise LookalikeError(
-            f"this needs the '{extra}' extra ({error}); "
-            f'run pip install ".[{extra}]" in Lookalike\'s source folder'
+            f"this needs the '{extra}' extra ({error}); run pip install \".[{extra}]\" in Lookalike's source folder"
         ) from error

@@ -106,9 +106,7 @@ class Indexer:
 
     def _describe(self, waiting: Iterable[Job], count: int, folders: Folders) -> None:
         contents = self._catalogue.contents(folders)
-        lacking: dict[Describer, Ints] = {
-            one: self._catalogue.lacking(one.key, contents) for one in self._describers
-        }
+        lacking: dict[Describer, Ints] = {one: self._catalogue.lacking(one.key, contents) for one in self._describers}
         incomplete = np.unique(np.concatenate(list(lacking.values())))
         describers = [one for one in self._describers if count or len(lacking[one])]
         for describer in describers:

@@ -40,9 +40,7 @@ def read_all(jobs: Iterable[Job], total: int, reader: Reader, workers: Workers) 
                         suspects += batch
                     else:
                         huge += [job for job, outcome in zip(batch, outcomes, strict=True) if not outcome]
-                        yield [
-                            (job, outcome) for job, outcome in zip(batch, outcomes, strict=True) if outcome
-                        ]
+                        yield [(job, outcome) for job, outcome in zip(batch, outcomes, strict=True) if outcome]
             elif suspects:
                 yield from _one_by_one(suspects, huge, reader, workers)
                 suspects = []
@@ -55,9 +53,7 @@ def read_all(jobs: Iterable[Job], total: int, reader: Reader, workers: Workers) 
                 future.cancel()
 
 
-def _one_by_one(
-    jobs: list[Job], huge: list[Job] | None, reader: Reader, workers: Workers
-) -> Iterator[Results]:
+def _one_by_one(jobs: list[Job], huge: list[Job] | None, reader: Reader, workers: Workers) -> Iterator[Results]:
     """With nothing else running, a failure names its file. Without a `huge` list, huge files are read."""
     patience = PATIENCE_SECONDS * (_PATIENCE_FOR_HUGE if huge is None else 1)
     trusted = False

@@ -61,9 +61,7 @@ class Reader:
             data = file.readall()
         if not self.describers:
             return Outcome(State.INDEXED, digest=digest_of(data))
-        pictures = {
-            side: decode(data, side, allow_huge=alone) for side in {one.side for one in self.describers}
-        }
+        pictures = {side: decode(data, side, allow_huge=alone) for side in {one.side for one in self.describers}}
         signatures = [describer.encode(pictures[describer.side].pixels) for describer in self.describers]
         _, width, height, kind = pictures[self.describers[0].side]
         return Outcome(State.INDEXED, None, digest_of(data), (len(data), width, height, kind), signatures)

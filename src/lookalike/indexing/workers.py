@@ -22,9 +22,7 @@ class Workers:
 
     def __init__(self, count: int | None = None, executor: Executor | None = None) -> None:
         if executor is not None and not isinstance(executor, Executor):
-            raise UsageError(
-                "executor must be a concurrent.futures.Executor; for Dask, client.get_executor()"
-            )
+            raise UsageError("executor must be a concurrent.futures.Executor; for Dask, client.get_executor()")
         self.count = count or (_ASSUMED_WORKERS if executor else usable_cores())
         self.are_ours = executor is None
         self._executor: Any = executor
@@ -63,15 +61,11 @@ def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         client = distributed.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise LookalikeError(
-            f"cannot reach a Dask scheduler at {address} ({error}); check the address"
-        ) from error
+        raise LookalikeError(f"cannot reach a Dask scheduler at {address} ({error}); check the address") from error
     with client:
         threads = sum(client.nthreads().values())
         if not threads:
-            raise LookalikeError(
-                f"the Dask scheduler at {address} has no workers; start some with dask worker"
-            )
+            raise LookalikeError(f"the Dask scheduler at {address} has no workers; start some with dask worker")
         yield client.get_executor(pure=False), threads
 
 

@@ -35,9 +35,7 @@ def get_method(method: str | Method) -> Method:
     for setting in re.split(r",(?=\s*\w+\s*=)", settings) if settings else []:
         option, _, value = (part.strip() for part in setting.partition("="))
         if option not in types:
-            raise UsageError(
-                f"{name} has no option '{option}'; its options are: {', '.join(types) or 'none'}"
-            )
+            raise UsageError(f"{name} has no option '{option}'; its options are: {', '.join(types) or 'none'}")
         options[option] = _parse_value(option, value, types[option])
     return kind(**options)
 

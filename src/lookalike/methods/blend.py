@@ -12,14 +12,13 @@ from lookalike.methods import distances
 from lookalike.methods.cah import count_by_sector, joint_histogram
 from lookalike.methods.colors import quantize
 from lookalike.methods.embedding import Embedding, unit
-from lookalike.methods.texture import PatternCounter
+from lookalike.methods.texture import PatternCounter, shapes
 
 PROJECTION_FILE = Path(__file__).with_name("blend.npy")  # made by scripts/fit_blend.py
 
 LOOK = 192
 _SIDE = 96
-_FROM_CENTER = np.abs(np.arange(_SIDE // 2) - (_SIDE // 2 - 1) / 2) / (_SIDE // 4)
-_RINGS = np.digitize(np.maximum.outer(_FROM_CENTER, _FROM_CENTER), [0.45, 0.78]).astype(np.uint8)
+_BANDS = np.repeat(np.arange(3, dtype=np.uint8), (_SIDE // 2) ** 2 // 3).reshape(_SIDE // 2, -1)
 _SATURATION_STEPS = np.digitize(np.arange(256), [16, 40, 80, 130, 190]).astype(np.uint8)
 _CONTRAST_STEPS = np.digitize(np.arange(256), [6, 14, 28, 52, 96]).astype(np.uint8)
 _COLOR_CONTRAST_STEPS = np.digitize(np.arange(256), [3, 5, 9, 16, 28]).astype(np.uint8)
@@ -41,10 +40,10 @@ _LAYOUT_STRICTNESS = 6  # unrelated layouts lie at a squared distance of 0.2 or 
 
 @dataclasses.dataclass(frozen=True)
 class Blend(Embedding):
-    """Color, texture and layout in 256 bytes, the same for a picture, its mirror image and its turns.
+    """Color, texture and layout in 256 bytes, the same for a picture and its mirror image.
 
     The first 192 numbers are its look, which finds pictures of the same kind. The other 64 are its layout,
-    which recognizes a copy whose texture was lost to resizing or compression.
+    which recognizes a copy that was turned, or whose texture was lost to resizing or compression.
     """
 
     name = "blend"
@@ -52,7 +51,8 @@ class Blend(Embedding):
     def describe(self, picture: Pixels) -> Floats:
         square = as_square(picture)
         offset, projection = _projection()
-        look = np.sqrt(np.concatenate(list(histograms(square).values()), axis=None)) @ projection + offset
+        counts = np.concatenate(list(histograms(square).values()), axis=None, dtype=np.float32)
+        look = np.cbrt(counts) @ projection + offset  # the root lets rare things count beside common ones
         return np.concatenate([unit(look), _LAYOUT_SIZE * _layout(square)])
 
     def pack(self, signature: Floats) -> Codes:
@@ -87,14 +87,13 @@ def histograms(square: Pixels) -> dict[str, Array]:
         "hsv": joint_histogram((hue // 16, 16), (saturation // 64, 4), (value // 64, 4)),
         "hue": joint_histogram((hue // 8, 32), (cv2.LUT(saturation, _SATURATION_STEPS), 6)),
         "color by angle": _angular_power(colors),
-        "color by ring": joint_histogram((colors, 37), (_RINGS, 3)),
-        "color by contrast": joint_histogram((colors, 37), (contrast // 2, 3)),
+        "color by band": joint_histogram((colors, 37), (_BANDS, 3)),
         "color edges": joint_histogram((color_contrast, 6), (contrast, 6)),
-        "faint texture": textures[0],
-        "strong texture": textures[1],
-        "medium texture": textures[2],
-        "coarse texture": textures[3],
-        "color texture": textures[4:],
+        "faint texture": shapes(textures[0], upright=True),
+        "strong texture": shapes(textures[1], upright=False),
+        "medium texture": shapes(textures[2], upright=True),
+        "coarse texture": shapes(textures[3], upright=False),
+        "color texture": np.concatenate([shapes(counts, upright=False) for counts in textures[4:]]),
     }
 
 
@@ -107,9 +106,7 @@ def _layout(square: Pixels) -> Floats:
     """The lowest frequencies of brightness, and each channel's mean and deviation; all from 0 to 1."""
     thumbnail = _halved(_halved(square))
     # A mirror only flips signs, and a quarter turn only swaps the two sides of the diagonal.
-    waves = (
-        np.abs(cv2.dct(cv2.cvtColor(thumbnail, cv2.COLOR_RGB2GRAY).astype(np.float32))[:8, :8]) * _EMPHASIS
-    )
+    waves = np.abs(cv2.dct(cv2.cvtColor(thumbnail, cv2.COLOR_RGB2GRAY).astype(np.float32))[:8, :8]) * _EMPHASIS
     waves = np.where(_BELOW_DIAGONAL, np.maximum(waves, waves.T), np.minimum(waves, waves.T))[_KEPT]
     colors = np.concatenate(cv2.meanStdDev(thumbnail), axis=None, dtype=np.float32) / 255
     return np.concatenate([waves / np.sqrt(waves @ waves + 100), colors])  # the 100 keeps noise small

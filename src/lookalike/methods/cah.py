@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
@@ -11,9 +11,15 @@ from lookalike.arrays import Array, Codes, Floats, Pixels
 from lookalike.errors import UsageError
 from lookalike.methods import distances
 from lookalike.methods.base import Method
-from lookalike.methods.colors import COLOR_COUNT, Quantizer, Space, quantize
+from lookalike.methods.colors import COLOR_COUNT, Quantizer, Space, quantize, swatches
 
 MAX_SECTORS = 360
+
+
+class Explanation(NamedTuple):
+    quantized: Pixels  # the picture in its few colors
+    swatches: Pixels  # one for each of those
+    histogram: Floats  # the signature, a row a color
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,6 +53,11 @@ class ColorAngleHistogram(Method):
             counts[colors[height // 2, width // 2], 0] += 1
         signature: Floats = counts.ravel() / counts.max()
         return signature
+
+    def explain(self, picture: Pixels) -> Explanation:
+        shown = swatches(self.space, self.colors)
+        quantized = shown[quantize(picture, self.space, self.colors)]
+        return Explanation(quantized, shown, self.describe(picture).reshape(-1, self.sectors))
 
     def pack(self, signature: Floats) -> Codes:
         # Zero has a rule of its own in equation 8, so no count may round to it.
@@ -83,16 +94,15 @@ class ColorAngleHistogram(Method):
 
 def count_by_sector(colors: Array, color_count: int, sectors: int) -> Array:
     """Pixels of each color in each sector. A pixel at the very center is left out."""
-    return joint_histogram(
-        (colors.astype(np.uint16), color_count), (sector_map(*colors.shape, sectors), sectors)
-    )
+    return joint_histogram((colors.astype(np.uint16), color_count), (sector_map(*colors.shape, sectors), sectors))
 
 
 def joint_histogram(*planes: tuple[Array, int]) -> Array:
     """Count the combinations of values in some planes, each given with the number of values it has."""
     images, sizes = zip(*planes, strict=True)
     ranges = [end for size in sizes for end in (0, size)]
-    return cv2.calcHist(images, range(len(planes)), None, sizes, ranges).reshape(sizes)
+    counts: Array = cv2.calcHist(images, range(len(planes)), None, sizes, ranges)
+    return counts.reshape(sizes)
 
 
 @functools.lru_cache(maxsize=256)

@@ -32,8 +32,17 @@ def quantize(picture: Pixels, space: Space = "hsv", quantizer: Quantizer = "nonu
     return cv2.add(tone, hue, dst=tone & (_HUELESS - 1), mask=(tone < _HUELESS).view(np.uint8))
 
 
+@functools.cache
+def swatches(space: Space, quantizer: Quantizer) -> Pixels:
+    """For each color number, the mean of the colors that it stands for."""
+    cube = (np.indices((52, 52, 52)).reshape(3, 52, -1).transpose(1, 2, 0) * 5).astype(np.uint8, order="C")
+    numbers = quantize(cube, space, quantizer)
+    members = (cube[numbers == number] for number in range(COLOR_COUNT[quantizer]))
+    return np.array([colors.sum(axis=0) // max(1, len(colors)) for colors in members], np.uint8)
+
+
 def _look_up(table: Array, columns: Array, rows: Array) -> Array:
-    return cv2.remap(table, cv2.merge([columns, rows]), None, cv2.INTER_NEAREST)  # type: ignore[call-overload,no-any-return]
+    return cv2.remap(table, cv2.merge([columns, rows]), None, cv2.INTER_NEAREST)
 
 
 @functools.cache
@@ -70,9 +79,7 @@ def _hues(space: Space, quantizer: Quantizer) -> Array:
 def _hexagon_hue(red: Ints, green: Ints, blue: Ints) -> Array:
     high = np.maximum(np.maximum(red, green), blue)
     chroma = np.maximum(high - np.minimum(np.minimum(red, green), blue), 1)
-    sixths = np.select(
-        [high == red, high == green], [green - blue, blue - red + 2 * chroma], red - green + 4 * chroma
-    )
+    sixths = np.select([high == red, high == green], [green - blue, blue - red + 2 * chroma], red - green + 4 * chroma)
     return np.asarray(60.0 * sixths / chroma)
 
 

@@ -95,13 +95,9 @@ class _Graph:
             [cv2.resize(one, (grid, grid), interpolation=cv2.INTER_CUBIC).ravel() for one in squares]
         ).T
         patches = self._op("Reshape", picture, np.array([3, grid, _PATCH, grid, _PATCH]))
-        patches = self._op(
-            "Reshape", self._op("Transpose", patches, perm=[1, 3, 0, 2, 4]), np.array([grid**2, -1])
-        )
+        patches = self._op("Reshape", self._op("Transpose", patches, perm=[1, 3, 0, 2, 4]), np.array([grid**2, -1]))
         patches = self._op("MatMul", patches, projection.reshape(width, -1).T)
-        patches = self._op(
-            "Add", patches, positions + self._weights["embeddings.patch_embeddings.projection.bias"]
-        )
+        patches = self._op("Add", patches, positions + self._weights["embeddings.patch_embeddings.projection.bias"])
         return self._op("Concat", self._weights["embeddings.cls_token"][0] + trained[:1], patches, axis=0)
 
     def _layer(self, tokens: str, name: str, class_token_only: bool) -> str:
@@ -132,13 +128,7 @@ class _Graph:
         step = np.abs(weight).max(axis=0) / 127 + np.float32(1e-20)
         quantized = np.rint(weight / step).astype(np.int8)
         return self._op(
-            "DynamicQuantizeMatMul",
-            source,
-            quantized,
-            step,
-            np.zeros(len(step), np.int8),
-            bias,
-            domain="com.microsoft",
+            "DynamicQuantizeMatMul", source, quantized, step, np.zeros(len(step), np.int8), bias, domain="com.microsoft"
         )
 
     def _norm(self, source: str, name: str) -> str:
@@ -150,9 +140,7 @@ class _Graph:
         for value in inputs:
             names.append(value if isinstance(value, str) else f"constant{len(self._constants)}")
             if not isinstance(value, str):
-                self._constants.append(
-                    self._onnx.numpy_helper.from_array(np.ascontiguousarray(value), names[-1])
-                )
+                self._constants.append(self._onnx.numpy_helper.from_array(np.ascontiguousarray(value), names[-1]))
         output = f"value{len(self._nodes)}"
         self._nodes.append(self._onnx.helper.make_node(kind, names, [output], **attributes))
         return output

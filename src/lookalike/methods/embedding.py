@@ -16,7 +16,7 @@ class Embedding(Method):
     reranks = True
 
     def pack(self, signature: Floats) -> Codes:
-        return np.clip(np.rint(signature * _scale(len(signature))) + 128, 0, 255).astype(np.uint8)
+        return np.asarray(np.rint(signature * _scale(len(signature)) + 128).clip(0, 255), np.uint8)
 
     def unpack(self, codes: Codes) -> Floats:
         return (codes - np.float32(128)) / np.float32(_scale(codes.shape[-1]))

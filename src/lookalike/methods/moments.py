@@ -42,4 +42,4 @@ class Moments(Method):
         return -distance
 
     def score(self, similarity: Floats, query: Codes, lowest: float) -> Floats:
-        return np.exp2(similarity / _DISTANCE_AT_HALF_SCORE[self.distance])
+        return np.asarray(np.exp2(similarity / _DISTANCE_AT_HALF_SCORE[self.distance]))

@@ -8,6 +8,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image, ImageOps
 
 from lookalike.arrays import Floats, Pixels
 from lookalike.errors import LookalikeError, UsageError, import_extra
@@ -17,6 +18,7 @@ from lookalike.methods.embedding import Embedding, unit
 # ImageNet's, which nearly every image model expects.
 _MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
+_AVX512_VNNI = 23  # OpenCV's number for it
 
 
 @dataclasses.dataclass(frozen=True)
@@ -70,14 +72,9 @@ class Neural(Embedding):
         channels_last = entrance.shape[3] == 3
         fixed = entrance.shape[1:3] if channels_last else entrance.shape[2:]
         height, width = (length if isinstance(length, int) else self.size for length in fixed)
-        shrinks = picture.shape[0] >= height and picture.shape[1] >= width
-        square = cv2.resize(
-            picture, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
-        )
-        batch = ((square - _MEAN) / _DEVIATION)[None]
-        output = session.run(None, {entrance.name: batch if channels_last else batch.transpose(0, 3, 1, 2)})[
-            0
-        ]
+        center = ImageOps.fit(Image.fromarray(picture), (width, height), Image.Resampling.BICUBIC)
+        batch = ((np.asarray(center) - _MEAN) / _DEVIATION)[None]
+        output = session.run(None, {entrance.name: batch if channels_last else batch.transpose(0, 3, 1, 2)})[0]
         if output.ndim == 3:  # a transformer's tokens, the class token first
             output = output[:, 0]
         elif output.ndim == 4:  # a map of features
@@ -94,7 +91,8 @@ class Neural(Embedding):
             options = runtime.SessionOptions()
             options.log_severity_level = 4
             options.intra_op_num_threads = cv2.getNumThreads()  # 1 in a worker
-            options.add_session_config_entry("session.x64quantprecision", "1")  # AVX2 would saturate
+            if not cv2.checkHardwareSupport(_AVX512_VNNI):  # without it, the quick 8-bit products overflow
+                options.add_session_config_entry("session.x64quantprecision", "1")
             _sessions[key] = runtime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
         return _sessions[key]
 

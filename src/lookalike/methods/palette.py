@@ -17,7 +17,9 @@ Colors: TypeAlias = Sequence[str] | Mapping[str, float]
 
 MAX_COLORS = 16
 _STEPS = 8  # of each of red, green and blue
-_HUE_TOLERANCE = 18  # degrees
+# Degrees of hue, respaced: the eye tells reds and yellows apart far better than greens or blues.
+_HUES, _RESPACED = [0, 60, 150, 200, 250, 360], [0, 85, 150, 205, 230, 360]
+_HUE_TOLERANCE = 23
 _SHARE_OF_CODE = (np.arange(256, dtype=np.float32) / 255) ** 2
 
 
@@ -68,9 +70,7 @@ def _parse(text: str) -> tuple[tuple[int, ...], float | None]:
         rgb = ImageColor.getrgb(color)[:3]
         share = float(percent.removesuffix("%")) if has_share else None
     except ValueError:
-        raise UsageError(
-            f"cannot understand the color '{text}'; write it as orange:40 or #1e90ff:60"
-        ) from None
+        raise UsageError(f"cannot understand the color '{text}'; write it as orange:40 or #1e90ff:60") from None
     if max(rgb) > 255 or (share is not None and not (math.isfinite(share) and 0 < share <= 100)):
         raise UsageError(f"'{text}' is out of range; a share is above 0 and at most 100")
     return rgb, share
@@ -79,7 +79,7 @@ def _parse(text: str) -> tuple[tuple[int, ...], float | None]:
 def _nearness(rgb: tuple[int, ...]) -> Array:
     """How much each cell counts as this color: 1 for its own cell."""
     centers = (np.indices((_STEPS,) * 3).reshape(3, -1).T + 0.5) * (256 / _STEPS)
-    (hue, saturation, value), (wanted_hue, wanted_saturation, wanted_value) = _hsv(centers), _hsv(np.array([rgb]))
+    (hue, saturation, value), (wanted_hue, wanted_saturation, wanted_value) = (_hsv(centers), _hsv(np.array([rgb])))
     # The less color there is, the less its hue matters, and the more any tint shows.
     colorful = np.minimum(3 * wanted_saturation * wanted_value, 1)
     gaps = [
@@ -93,4 +93,5 @@ def _nearness(rgb: tuple[int, ...]) -> Array:
 
 
 def _hsv(rgb: Array) -> Array:
-    return np.asarray(cv2.cvtColor((rgb[None] / 255).astype(np.float32), cv2.COLOR_RGB2HSV)[0].T)
+    hue, saturation, value = cv2.cvtColor((rgb[None] / 255).astype(np.float32), cv2.COLOR_RGB2HSV)[0].T
+    return np.array([np.interp(hue, _HUES, _RESPACED), saturation, value])

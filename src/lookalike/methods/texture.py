@@ -1,4 +1,4 @@
-"""Local ternary patterns (Tan and Triggs 2010), counted so that turns and mirrors change nothing."""
+"""Local ternary patterns (Tan and Triggs 2010)."""
 
 import functools
 
@@ -19,16 +19,13 @@ class PatternCounter:
     def __init__(self, tiles: list[tuple[int, int, int, int]]) -> None:
         """Each tile is the top, left and side of a square plane, and the difference that is clear in it."""
         self._tiles = [np.s_[top : top + side, left : left + side] for top, left, side, _ in tiles]
-        self._shape = (
-            max(rows.stop for rows, _ in self._tiles),
-            max(columns.stop for _, columns in self._tiles),
-        )
+        self._shape = (max(rows.stop for rows, _ in self._tiles), max(columns.stop for _, columns in self._tiles))
         self._thresholds = np.zeros(self._shape, np.uint8)
         for tile, (*_, threshold) in zip(self._tiles, tiles, strict=True):
             self._thresholds[tile] = threshold
 
     def count(self, planes: list[Array]) -> Array:
-        """One row a plane: 51 shapes of brighter neighbors, then 51 of darker ones."""
+        """For each plane, 256 patterns of brighter neighbors, then as many of darker ones."""
         height, width = self._shape
         # As one long line, each of the nine neighbors is the same line shifted.
         line = np.zeros((height + 2) * width + 2, np.uint8)
@@ -43,8 +40,7 @@ class PatternCounter:
             for tile in self._tiles
             for patterns in (brighter, darker)
         ]
-        shapes: Array = np.concatenate(counts).reshape(-1, 256) @ _shape_of_pattern()
-        return shapes.reshape(len(planes), -1)
+        return np.concatenate(counts).reshape(len(planes), 2, 256)
 
     def _patterns(self, differs: Array) -> Array:
         bits = differs.view(np.uint8)
@@ -52,10 +48,14 @@ class PatternCounter:
         return np.asarray(np.bitwise_or.reduce(bits.reshape(9, *self._shape)))
 
 
+def shapes(counts: Array, *, upright: bool) -> Array:
+    """Add up the patterns that are mirror images of each other, and unless `upright`, turns."""
+    return np.bincount(_shape_of_pattern(upright), counts.ravel())
+
+
 @functools.cache
-def _shape_of_pattern() -> Array:
-    """A 256 x 51 matrix that adds up the patterns which are turns or mirror images of each other."""
+def _shape_of_pattern(upright: bool) -> Array:
     grids = (np.arange(256)[:, None, None] & _BITS) > 0
-    forms = [np.rot90(side, turns, (1, 2)) for side in (grids, grids[:, ::-1]) for turns in range(4)]
+    forms = [np.rot90(side, turn, (1, 2)) for side in (grids, grids[..., ::-1]) for turn in range(1 if upright else 4)]
     _, shape = np.unique((np.array(forms) * _BITS).sum(axis=(2, 3)).min(axis=0), return_inverse=True)
-    return np.eye(shape.max() + 1, dtype=np.float32)[shape]
+    return np.concatenate([shape, shape + shape.max() + 1])  # the brighter, then the darker

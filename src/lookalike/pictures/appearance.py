@@ -95,9 +95,7 @@ def _reduced(image: Image.Image, size: Size, via: tuple[str, ...]) -> Image.Imag
     """Convert through the modes `via`, then reduce; a huge image goes a strip at a time to save memory."""
 
     def converted(part: Image.Image) -> Image.Image:
-        return functools.reduce(
-            lambda done, mode: done if done.mode == mode else done.convert(mode), via, part
-        )
+        return functools.reduce(lambda done, mode: done if done.mode == mode else done.convert(mode), via, part)
 
     factor = min(image.width // size[0], image.height // size[1]) // 16
     if factor > 1:

@@ -19,7 +19,7 @@ from lookalike.errors import LookalikeError, PictureError
 from lookalike.pictures import raw
 from lookalike.pictures.appearance import Size, eight_bits, fit, render, shrink, to_srgb, upright
 from lookalike.pictures.formats import MAX_PIXELS, check_pixels, sniff
-from lookalike.pictures.headers import CUT_OFF, boxes, tiff_directory, jxl_header
+from lookalike.pictures.headers import CUT_OFF, boxes, jxl_header, tiff_directory
 
 VERSION = 1  # part of every signature's key: raise it when a file would decode differently
 WORKING_SIDE = 128
@@ -204,6 +204,4 @@ def any_failure_as_picture_error() -> Iterator[None]:
         raise
     except Exception as error:  # a dozen decoders, each with errors of its own
         detail = " ".join(str(error).split()) or type(error).__name__
-        raise PictureError(
-            CUT_OFF if "truncated" in detail.lower() else f"the file is damaged ({detail})"
-        ) from error
+        raise PictureError(CUT_OFF if "truncated" in detail.lower() else f"the file is damaged ({detail})") from error

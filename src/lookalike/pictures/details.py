@@ -9,13 +9,7 @@ from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 from PIL.JpegImagePlugin import JpegImageFile
 
-from lookalike.pictures.decode import (
-    Picture,
-    any_failure_as_picture_error,
-    from_image,
-    is_deep_color,
-    open_image,
-)
+from lookalike.pictures.decode import Picture, any_failure_as_picture_error, from_image, is_deep_color, open_image
 from lookalike.pictures.headers import jxl_header
 
 LOSSLESS_FORMATS = frozenset({"PNG", "BMP", "PPM", "TIFF"})
@@ -43,9 +37,7 @@ def details_of(data: bytes, kind: str) -> Details:
         frames = sum(1 for _ in _frames(image))
         exif = image.getexif()
         shot, place = exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
-        notes = [key for key in ("xmp", "photoshop", "comment") if image.info.get(key)] + [
-            *getattr(image, "text", ())
-        ]
+        notes = [key for key in ("xmp", "photoshop", "comment") if image.info.get(key)] + [*getattr(image, "text", ())]
         return Details(
             metadata=len(_ABOUT_THE_PICTURE & set(exif)) + len(shot) + len(place) + len(notes),
             taken=_time(shot.get(Tag.DateTimeOriginal)),

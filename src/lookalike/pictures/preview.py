@@ -1,20 +1,31 @@
 """Any picture as a file that a browser can show."""
 
 import base64
+import functools
+import threading
+from pathlib import Path
 
-import numpy as np
 import simplejpeg
 
-from lookalike.arrays import Pixels
 from lookalike.pictures.read import Source, read_picture
+
+THUMBNAIL_SIDE = 400
+_THUMBNAILS_KEPT = 2048  # some 50 MB
+_few_at_a_time = threading.Semaphore(4)  # a page asks for dozens at once
 
 
 def preview(source: Source, side: int) -> bytes:
     """An upright sRGB JPEG with no metadata. A large one keeps enough detail to compare copies by."""
-    pixels: Pixels = np.ascontiguousarray(read_picture(source, side))
-    quality, subsampling = (84, "420") if side <= 512 else (96, "444")
-    return bytes(simplejpeg.encode_jpeg(pixels, quality, colorsubsampling=subsampling))
+    quality, subsampling = (84, "420") if side <= THUMBNAIL_SIDE else (96, "444")
+    with _few_at_a_time:
+        return bytes(simplejpeg.encode_jpeg(read_picture(source, side), quality, colorsubsampling=subsampling))
 
 
-def data_url(jpeg: bytes) -> str:
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
+@functools.lru_cache(_THUMBNAILS_KEPT)
+def thumbnail(path: Path, digest: bytes, side: int) -> bytes:
+    """The digest only keeps a changed file from meeting its old thumbnail."""
+    return preview(path, side)
+
+
+def data_url(data: bytes, kind: str = "jpeg") -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"

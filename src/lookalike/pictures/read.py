@@ -21,21 +21,19 @@ Source: TypeAlias = PathLike | bytes | BinaryIO | Image.Image | Pixels
 Region: TypeAlias = tuple[int, int, int, int]  # x, y, width, height, in the upright original's pixels
 
 
-def read_picture(source: Source, side: int | None = WORKING_SIDE) -> Pixels:
+def read_picture(source: Source, side: int | None = WORKING_SIDE, region: Region | None = None) -> Pixels:
     """The working picture: height x width x 3, uint8, upright, sRGB, at most `side` pixels long."""
-    return load(source, side).pixels
+    return _read_region(source, region, side) if region else load(source, side).pixels
 
 
-def read_region(source: Source, region: Region, side: int) -> Pixels:
+def _read_region(source: Source, region: Region, side: int | None) -> Pixels:
     """A part of a picture, as sharp as a whole working picture would be."""
     source = rereadable(source)
-    _, full_width, full_height, _ = load(source, side)
+    _, full_width, full_height, _ = load(source)
     x, y, width, height = region if len(region) == 4 else (0, 0, 0, 0)
     if not (0 <= x < x + width <= full_width and 0 <= y < y + height <= full_height):
-        raise UsageError(
-            f"the region must be X,Y,W,H in pixels, inside the {full_width}x{full_height} picture"
-        )
-    pixels = read_picture(source, math.ceil(4 * side * max(full_width, full_height) / max(width, height)))
+        raise UsageError(f"the region must be X,Y,W,H in pixels, inside the {full_width}x{full_height} picture")
+    pixels = read_picture(source, side and math.ceil(4 * side * max(full_width, full_height) / max(width, height)))
     down, across = pixels.shape[0] / full_height, pixels.shape[1] / full_width
     rows = slice(int(y * down), math.ceil((y + height) * down))
     return read_picture(pixels[rows, int(x * across) : math.ceil((x + width) * across)], side)
@@ -44,9 +42,7 @@ def read_region(source: Source, region: Region, side: int) -> Pixels:
 def load(source: Source, side: int | None = WORKING_SIDE) -> Picture:
     if isinstance(source, np.ndarray):
         if source.dtype != np.uint8 or source.shape[2:] != (3,) or not source.size:
-            raise PictureError(
-                f"an array must be height x width x 3, uint8; not {source.shape}, {source.dtype}"
-            )
+            raise PictureError(f"an array must be height x width x 3, uint8; not {source.shape}, {source.dtype}")
         height, width = source.shape[:2]
         return Picture(shrink(np.ascontiguousarray(source), fit((width, height), side)), width, height, "")
     if isinstance(source, Image.Image):
@@ -63,9 +59,7 @@ def read_bytes(source: Source) -> bytes:
             check_bytes(os.fstat(source.fileno()).st_size)
         data = _up_to_the_limit(source.read) if hasattr(source, "read") else source
         if not isinstance(data, bytes | bytearray | memoryview):
-            raise PictureError(
-                "a picture is a path, bytes, a file opened with 'rb', a Pillow image or an array"
-            )
+            raise PictureError("a picture is a path, bytes, a file opened with 'rb', a Pillow image or an array")
         return bytes(data)
 
 

@@ -30,13 +30,7 @@ def as_directory(path: str | bytes | os.PathLike[str]) -> bytes:
 
 def stamp_of(status: os.stat_result) -> Stamp:
     modified = status.st_mtime_ns if status.st_mtime_ns < _INT64_MAX else _INT64_MAX
-    return (
-        status.st_size,
-        modified,
-        status.st_ctime_ns,
-        status.st_dev & _INT64_MAX,
-        status.st_ino & _INT64_MAX,
-    )
+    return (status.st_size, modified, status.st_ctime_ns, status.st_dev & _INT64_MAX, status.st_ino & _INT64_MAX)
 
 
 def exclusion(patterns: Iterable[tuple[bytes, str]]) -> re.Pattern[str] | None:

@@ -37,9 +37,7 @@ class Catalogue:
     def contents(self, folders: Folders) -> Ints:
         """The ids of the distinct pictures in these folders, in order."""
         chosen, bounds = _in_folders(folders)
-        ids = self.database.integers(
-            "content", f"FROM files INDEXED BY files_by_content WHERE {chosen}", bounds
-        )
+        ids = self.database.integers("content", f"FROM files INDEXED BY files_by_content WHERE {chosen}", bounds)
         return np.flatnonzero(np.bincount(ids))
 
     def repeated_contents(self, folders: Folders) -> Ints:
@@ -66,10 +64,7 @@ class Catalogue:
 
     def files_by_id(self, ids: Iterable[int], folders: Folders) -> dict[int, File]:
         inside, bounds = within(folders)
-        return {
-            file.id: file
-            for file in self._files(f"files.id IN {_LISTED} AND {inside}", [_listed(ids), *bounds])
-        }
+        return {file.id: file for file in self._files(f"files.id IN {_LISTED} AND {inside}", [_listed(ids), *bounds])}
 
     def file_at(self, path: Path) -> File | None:
         directory = "directory = (SELECT id FROM directories WHERE path = ?)"
@@ -99,9 +94,7 @@ class Catalogue:
 
     def kinds(self) -> dict[str, int]:
         """How many signatures each method has."""
-        sql = (
-            "SELECT key, (SELECT count(*) FROM signatures WHERE kind = kinds.id) AS n FROM kinds WHERE n > 0"
-        )
+        sql = "SELECT key, (SELECT count(*) FROM signatures WHERE kind = kinds.id) AS n FROM kinds WHERE n > 0"
         return dict(self.database.rows(sql))
 
     def lacking(self, key: str, contents: Ints) -> Ints:

@@ -54,9 +54,7 @@ class Database:
 
     def integers(self, column: str, rest: str, parameters: Sequence[object] = ()) -> Ints:
         """A whole column. As one text it arrives several times sooner than as a million tuples."""
-        return np.fromstring(
-            self.value(f"SELECT group_concat({column}) {rest}", parameters) or "", int, sep=","
-        )
+        return np.fromstring(self.value(f"SELECT group_concat({column}) {rest}", parameters) or "", int, sep=",")
 
     @property
     def revision(self) -> tuple[int, int]:

@@ -34,16 +34,8 @@ class Decisions:
             partners.setdefault(second, set()).add(first)
         return partners
 
-    def record_move(
-        self, batch: int, source: Path, destination: Path | None, keeper: Path, digest: bytes
-    ) -> int:
-        row = [
-            batch,
-            os.fsencode(source),
-            destination and os.fsencode(destination),
-            os.fsencode(keeper),
-            digest,
-        ]
+    def record_move(self, batch: int, source: Path, destination: Path | None, keeper: Path, digest: bytes) -> int:
+        row = [batch, os.fsencode(source), destination and os.fsencode(destination), os.fsencode(keeper), digest]
         with self.database.writing() as connection:
             return connection.execute("INSERT INTO moves VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
@@ -55,8 +47,6 @@ class Decisions:
         """The oldest first."""
         rows = self.database.rows("SELECT id, batch, source, destination, keeper FROM moves ORDER BY id")
         return [
-            Moved(
-                move, batch, to_path(source), to_path(destination) if destination else None, to_path(keeper)
-            )
+            Moved(move, batch, to_path(source), to_path(destination) if destination else None, to_path(keeper))
             for move, batch, source, destination, keeper in rows
         ]

@@ -75,16 +75,9 @@ class Derived:
         with self._lock:
             chain = self._chain(key, layout)
             new = self._catalogue.count_after(key, chain[-1][0].last if chain else 0)
-            while (
-                new
-                and chain
-                and not chain[-1][0].full
-                and chain[-1][0].rows <= max(_SMALL_SEGMENT_ROWS, 2 * new)
-            ):
+            while new and chain and not chain[-1][0].full and chain[-1][0].rows <= max(_SMALL_SEGMENT_ROWS, 2 * new):
                 new += chain.pop()[0].rows
-            while new > 0 and (
-                piece := self._next_segment(key, layout, build, chain[-1][0].last if chain else 0)
-            ):
+            while new > 0 and (piece := self._next_segment(key, layout, build, chain[-1][0].last if chain else 0)):
                 chain.append(piece)
                 new -= piece[0].rows
             wanted = {_name(layout, segment) for segment, _ in chain}
@@ -98,18 +91,14 @@ class Derived:
         """The stored segments that follow each other from the start, as far as they are sound."""
         names = [path.name.split(".")[1] for path in self._files(key, f"segment_{layout}_*")]
         chain: list[tuple[_Segment, Arrays]] = []
-        for segment in sorted(
-            (_Segment(*map(int, name.split("_")[2:])) for name in names), key=_longest_first
-        ):
+        for segment in sorted((_Segment(*map(int, name.split("_")[2:])) for name in names), key=_longest_first):
             follows = segment.after == (chain[-1][0].last if chain else 0)
             if follows and self._catalogue.has_signature(key, segment.last):
                 arrays = self.get(key, _name(layout, segment))
                 chain += [(segment, arrays)] if arrays else []
         return chain
 
-    def _next_segment(
-        self, key: str, layout: str, build: Build, after: int
-    ) -> tuple[_Segment, Arrays] | None:
+    def _next_segment(self, key: str, layout: str, build: Build, after: int) -> tuple[_Segment, Arrays] | None:
         contents, signatures, size, last = [], [], 0, after
         for last, content, signature in self._catalogue.signatures_after(key, after):  # noqa: B007
             contents.append(content)
@@ -132,9 +121,7 @@ class Derived:
         with contextlib.suppress(OSError):
             if _checksum(path) == path.name.split(".")[2]:
                 record = np.asarray(np.load(path, mmap_mode="r"))
-                self._open[path] = arrays = Arrays(
-                    {field: record[field] for field in record.dtype.names or ()}
-                )
+                self._open[path] = arrays = Arrays({field: record[field] for field in record.dtype.names or ()})
                 return arrays
             path.unlink()
         return None

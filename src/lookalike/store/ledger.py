@@ -74,9 +74,7 @@ class Ledger:
                 changed = CASE WHEN state IN (1, 5) THEN changed ELSE -1 END WHERE id = ?""",
                 changes.missing,
             )
-            connection.executemany(
-                "UPDATE files SET state = 1, gone_at = NULL WHERE id = ?", changes.returned
-            )
+            connection.executemany("UPDATE files SET state = 1, gone_at = NULL WHERE id = ?", changes.returned)
             connection.execute("DELETE FROM files WHERE state != 1 AND state = 5 AND content IS NULL")
 
     def missing_digests(self) -> dict[Stamp, bytes]:
@@ -116,9 +114,7 @@ class Ledger:
             for job, (state, problem, digest, facts, data) in results:
                 (content,) = execute(find, [digest]).fetchone() or [None]
                 if content is None and facts:
-                    content = execute(
-                        "INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?)", [digest, *facts]
-                    ).lastrowid
+                    content = execute("INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?)", [digest, *facts]).lastrowid
                 contents.append(content)
                 if content or state != State.INDEXED:
                     files.append((int(state), content, problem, job.id, *job.stamp[:3]))

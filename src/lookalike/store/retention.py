@@ -31,9 +31,7 @@ def forget(database: Database, derived: Derived, folder: Path) -> None:
     inside, bounds = within((folder,), "path")
     with database.writing() as connection:
         connection.execute("PRAGMA secure_delete = ON")
-        connection.execute(
-            f"DELETE FROM files WHERE directory IN (SELECT id FROM directories WHERE {inside})", bounds
-        )
+        connection.execute(f"DELETE FROM files WHERE directory IN (SELECT id FROM directories WHERE {inside})", bounds)
         connection.execute(f"DELETE FROM directories WHERE {inside}", bounds)
         connection.execute(f"DELETE FROM roots WHERE {inside}", bounds)
         _drop_unused(connection)

@@ -1,0 +1,78 @@
+"""Large inputs: distinct crops and recolorings of the shared pictures, made once and kept."""
+
+import functools
+import os
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import cv2
+import numpy as np
+import simplejpeg
+
+from lookalike import read_picture
+
+SCRATCH = Path(os.environ.get("LOOKALIKE_SCRATCH", "build/benchmarks")).resolve()
+_A_FOLDER = 1000
+
+
+def data() -> Path:
+    if not os.environ.get("LOOKALIKE_DATA"):
+        raise SystemExit("set LOOKALIKE_DATA to the folder of data sets; CONTRIBUTING.md says what it holds")
+    return Path(os.environ["LOOKALIKE_DATA"]).resolve()
+
+
+def small_jpegs(count: int) -> Path:
+    """384 x 256, as Corel's are."""
+    return _made("small", count, (384, 256))
+
+
+def camera_jpegs() -> Path:
+    """300 of 8 megapixels."""
+    return _made("camera", 300, (3456, 2304))
+
+
+def library(count: int) -> Path:
+    """192 x 128, so that a million fit on a disk. A smaller library is a subfolder of a larger one."""
+    return _made("library", count, (192, 128))
+
+
+def _made(kind: str, count: int, size: tuple[int, int]) -> Path:
+    each = 20 if kind == "camera" else _A_FOLDER
+    names = [f"{part:03d}" for part in range(count // each)]
+    if kind == "library":
+        folders = [SCRATCH.joinpath(kind, *name) for name in names]
+    else:
+        folders = [SCRATCH / f"{kind}-{count}" / name for name in names]
+    missing = [(folder, seed, each, size) for seed, folder in enumerate(folders) if not folder.exists()]
+    if missing:
+        with ProcessPoolExecutor() as pool:
+            list(pool.map(_fill, *zip(*missing, strict=True)))
+    return Path(os.path.commonpath(folders))
+
+
+def _fill(folder: Path, seed: int, count: int, size: tuple[int, int]) -> None:
+    cv2.setNumThreads(1)
+    random, sources = np.random.default_rng(seed), _sources(large=size[0] > 1000)
+    unfinished = folder.with_name(f".{folder.name}")
+    unfinished.mkdir(parents=True, exist_ok=True)
+    for number in range(count):
+        picture = variation(sources[random.integers(len(sources))], size, random)
+        quality = 92 if size[0] > 1000 else 85
+        (unfinished / f"{number:03d}.jpg").write_bytes(simplejpeg.encode_jpeg(picture, quality, colorsubsampling="420"))
+    unfinished.rename(folder)
+
+
+def variation(source: np.ndarray, size: tuple[int, int], random: np.random.Generator) -> np.ndarray:
+    size = size if source.shape[1] >= source.shape[0] else size[::-1]
+    height, width = (random.uniform(0.85 if max(size) > 1000 else 0.5, 1, 2) * source.shape[:2]).astype(int)
+    top, left = random.integers(source.shape[0] - height + 1), random.integers(source.shape[1] - width + 1)
+    crop = cv2.resize(source[top : top + height, left : left + width], size)
+    recoloring = np.column_stack([np.eye(3) + random.normal(0, 0.08, (3, 3)), random.normal(0, 10, 3)])
+    return cv2.transform(crop, recoloring)
+
+
+@functools.cache
+def _sources(large: bool) -> list[np.ndarray]:
+    """The folder `photos` stays out, so that its pictures are strangers to every library."""
+    patterns = ["camera/*"] if large else ["corel1000/*", "scenes/*/*"]
+    return [read_picture(path, None) for pattern in patterns for path in sorted(data().glob(pattern))]

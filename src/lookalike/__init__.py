@@ -1,0 +1,45 @@
+"""Reverse image search for your own pictures."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from lookalike.errors import LookalikeError, PictureError, StoreError, UsageError
+
+if TYPE_CHECKING:
+    from lookalike.copies.finder import Copy
+    from lookalike.copies.groups import Group
+    from lookalike.index import Index
+    from lookalike.indexing.indexer import Progress, Report
+    from lookalike.methods.base import Method
+    from lookalike.pairs import compare, describe, same
+    from lookalike.pictures.read import read_picture
+    from lookalike.ranking.search import Match
+
+# Loaded on first use, so that a worker process or --help imports only what it needs.
+_MODULE_OF = {
+    "Copy": "copies.finder",
+    "Group": "copies.groups",
+    "Index": "index",
+    "Match": "ranking.search",
+    "Method": "methods.base",
+    "Progress": "indexing.indexer",
+    "Report": "indexing.indexer",
+    "compare": "pairs",
+    "describe": "pairs",
+    "read_picture": "pictures.read",
+    "same": "pairs",
+}
+__all__ = [
+    "Copy", "Group", "Index", "LookalikeError", "Match", "Method", "PictureError", "Progress", "Report",
+    "StoreError", "UsageError", "compare", "describe", "read_picture", "same",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'lookalike' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"lookalike.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,78 @@
+"""Checks on callers' arguments, the same for Python, the command line and HTTP."""
+
+import numbers
+import os
+import typing
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from lookalike.errors import UsageError
+
+MAX_WORKERS = 4096
+MAX_EXAMPLES = 200
+
+
+def resolved(path: str | os.PathLike[str]) -> Path:
+    if not os.fspath(path) or "\0" in os.fsdecode(path):
+        raise UsageError(f"{os.fspath(path)!r} is not a path")
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def several(value: Any, single: type | tuple[type, ...]) -> list[Any]:
+    """A list, also where the caller gave just one."""
+    return [value] if isinstance(value, single) or not isinstance(value, Iterable) else list(value)
+
+
+def pictures(value: Any) -> list[Any]:
+    """Arrays, bytes and files can be iterated too, so only a list or tuple holds several pictures."""
+    found = [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+    if len(found) > MAX_EXAMPLES:
+        raise UsageError(f"{len(found)} examples are too many; give at most {MAX_EXAMPLES}")
+    return found
+
+
+def positive(name: str, value: int) -> int:
+    if not isinstance(value, numbers.Integral) or value < 1:
+        raise UsageError(f"{name} must be a whole number from 1 up, not {value}")
+    return min(int(value), 2**31)
+
+
+def share(name: str, value: float) -> float:
+    if not isinstance(value, numbers.Real) or not 0 <= value <= 1:
+        raise UsageError(f"{name} must be a number from 0 to 1, not {value}")
+    return value
+
+
+def worker_count(value: int | None) -> int | None:
+    if value is not None and positive("workers", value) > MAX_WORKERS:
+        raise UsageError(f"workers must be at most {MAX_WORKERS}, not {value}")
+    return value
+
+
+def one_of(name: str, value: str, literal: object) -> None:
+    if value not in typing.get_args(literal):
+        raise UsageError(f"{name} must be {' or '.join(typing.get_args(literal))}, not '{value}'")
+
+
+def search_terms(query: object, like: object, unlike: object, region: object, colors: object) -> None:
+    if colors and (query is not None or pictures(like) or pictures(unlike) or region):
+        raise UsageError("search by colors or by pictures, not both at once")
+    if not colors and query is None and (region or not pictures(like)):
+        raise UsageError("name a query picture, or colors to search for")
+
+
+def whole_numbers(name: str, text: str) -> list[int]:
+    try:
+        return [int(part) for part in text.split(",")]
+    except ValueError:
+        raise UsageError(f"{name} takes whole numbers with commas between them, not '{text}'") from None
+
+
+def region(text: str | None) -> tuple[int, int, int, int] | None:
+    if text is None:
+        return None
+    if text.count(",") != 3:
+        raise UsageError(f"a region is X,Y,W,H in pixels, not '{text}'")
+    x, y, width, height = whole_numbers("a region", text)
+    return x, y, width, height

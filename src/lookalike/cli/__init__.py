@@ -1,0 +1,57 @@
+"""The command line: parse, call `Index`, show."""
+
+import os
+import sys
+import warnings
+from typing import Annotated, NoReturn
+
+import typer
+
+from lookalike.cli import cleaning, finding, keeping, studying
+from lookalike.cli.options import IndexOption
+from lookalike.cli.output import emit, note
+from lookalike.errors import LookalikeError
+
+app = typer.Typer(
+    add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+for command in (
+    *(finding.search, finding.copies, cleaning.duplicates, keeping.serve, keeping.index),
+    *(studying.compare, studying.describe, studying.evaluate, keeping.export, keeping.status, keeping.forget),
+    *(cleaning.dismiss, cleaning.undo),
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _before_any_command(
+    context: typer.Context,
+    index: IndexOption = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Reverse image search for your own pictures."""
+    if index:
+        os.environ["LOOKALIKE_INDEX"] = str(index)
+    if version:
+        import importlib.metadata
+
+        emit([f"lookalike {importlib.metadata.version('lookalike')}"])
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        emit([context.get_help()])
+
+
+def main() -> NoReturn:
+    """Exit with 0 when done, 1 for a no, and 2 for an error."""
+    warnings.simplefilter("ignore")  # decoders' remarks on files that we report ourselves
+    try:
+        sys.exit(app(prog_name="lookalike", standalone_mode=False))
+    except typer.Abort:
+        sys.exit(130)
+    except typer.TyperException as error:
+        note(f"lookalike: {' '.join(error.format_message().split())} (see --help)")
+    except LookalikeError as error:
+        note(f"lookalike: {error}")
+    except OSError as error:
+        note(f"lookalike: cannot use {error.filename or 'the output'}: {error.strerror or error}")
+    sys.exit(2)

@@ -1,0 +1,1 @@
+"""Edited copies, duplicates, and clearing them safely."""

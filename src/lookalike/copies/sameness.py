@@ -1,0 +1,87 @@
+"""Whether two pictures are one and the same, resized or saved again.
+
+Resizing and compression leave errors all over a picture, and a change leaves them in one place. So a pair
+passes when no place stands out from its own general error.
+"""
+
+import cv2
+import numpy as np
+
+from lookalike.arrays import Array
+from lookalike.copies.fingerprint import MAX_SHIFT
+from lookalike.pictures.decode import Picture
+from lookalike.pictures.details import LOSSLESS_FORMATS
+
+COMPARE_SIDE = 2560
+_SMALLEST_SIDE = 32  # a thumbnail below this could be a copy of almost anything
+_KIND_OF_CONTRAST = np.digitize(np.arange(256), [4, 12, 32, 80])
+_MOST_GENERAL_ERROR = 2 + 0.04 * np.arange(256)  # in levels, by contrast: what strong compression leaves
+_STAND_OUT = 3  # times the general error
+_FLOOR = 4.5  # levels that never count
+_SLACK, _RESIZED_SLACK = 0.04, 0.12  # of the local contrast: resizing moves edges a little
+
+
+def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
+    """Whether one size is the other reduced, give or take the rounding."""
+    (width, height), (large_width, large_height) = sorted((first, second), key=max)
+    if max(width, height) < min(_SMALLEST_SIDE, max(large_width, large_height)):
+        return False
+    return abs(width * large_height - height * large_width) <= 1.01 * max(large_width, large_height)
+
+
+def same_pixels(first: Picture, second: Picture) -> bool:
+    if not same_shape((first.width, first.height), (second.width, second.height)):
+        return False
+    if np.array_equal(first.pixels, second.pixels):
+        return True
+    a, b = _at_one_size(first.pixels, second.pixels)
+    # A flat color survives any resizing exactly, so only lossy compression can excuse a shift.
+    flat = not cv2.meanStdDev(a)[1].any()
+    allowed_shift = 0.5 if flat and {first.format, second.format} <= LOSSLESS_FORMATS else MAX_SHIFT
+    if np.abs(np.subtract(cv2.mean(a), cv2.mean(b))).max() > allowed_shift:
+        return False
+    slack = _RESIZED_SLACK if first.width != second.width else _SLACK
+    planes_a, planes_b = (cv2.split(cv2.cvtColor(one, cv2.COLOR_RGB2YCrCb)) for one in (a, b))
+    colors = zip(planes_a[1:], planes_b[1:], strict=True)
+    # JPEG stores color at half the size, and more coarsely.
+    return _agree(planes_a[0], planes_b[0], slack, 1) and all(
+        _agree(_halved(plane_a), _halved(plane_b), _RESIZED_SLACK, 1.5) for plane_a, plane_b in colors
+    )
+
+
+def _agree(first: Array, second: Array, slack: float, coarseness: float) -> bool:
+    a, b = (cv2.GaussianBlur(plane.astype(np.float32), (0, 0), 1.0) for plane in (first, second))
+    both = (a + b) / 2
+    error = np.abs(_less_resampling(a - b, both))
+    contrast: Array = cv2.morphologyEx(cv2.convertScaleAbs(both), cv2.MORPH_GRADIENT, np.ones((7, 7), np.uint8))
+    # Errors grow with contrast, so each place is judged among places like it.
+    step = 1 + error.size // 100_000 | 1
+    kinds, sample = _KIND_OF_CONTRAST[contrast.ravel()[::step]], error.ravel()[::step]
+    by_kind = [sample[kinds == kind] for kind in range(_KIND_OF_CONTRAST[-1] + 1)]
+    usual = np.array([np.percentile(errors, 90) if len(errors) > 100 else np.inf for errors in by_kind])
+    general = np.minimum(usual[_KIND_OF_CONTRAST], coarseness * _MOST_GENERAL_ERROR)
+    allowed = _FLOOR + _STAND_OUT * general + slack * np.arange(256)
+    return bool((error <= cv2.LUT(contrast, allowed.astype(np.float32))).all())
+
+
+def _less_resampling(difference: Array, picture: Array) -> Array:
+    """Take out what one overall change of sharpness, and a shift within a pixel, account for."""
+    orders = ((1, 0, 0.5), (0, 1, 0.5), (2, 0, 1), (0, 2, 1))
+    effects = [cv2.Sobel(picture, cv2.CV_32F, across, down, ksize=1, scale=scale) for across, down, scale in orders]
+    step = 1 + difference.size // 100_000 | 1
+    sample = np.stack([effect.ravel()[::step] for effect in effects], axis=1)
+    amounts = np.linalg.lstsq(sample, difference.ravel()[::step])[0].clip(-0.6, 0.6)
+    return np.asarray(difference - sum(amount * effect for amount, effect in zip(amounts, effects, strict=True)))
+
+
+def _at_one_size(first: Array, second: Array) -> tuple[Array, Array]:
+    height, width = min(first.shape[:2], second.shape[:2], key=max)
+    factor = min(1, COMPARE_SIDE / max(height, width))
+    size = max(1, round(width * factor)), max(1, round(height * factor))
+    a, b = (cv2.resize(one, size, interpolation=cv2.INTER_AREA) for one in (first, second))
+    return a, b
+
+
+def _halved(plane: Array) -> Array:
+    size = (plane.shape[1] + 1) // 2, (plane.shape[0] + 1) // 2
+    return cv2.resize(plane, size, interpolation=cv2.INTER_AREA)

@@ -1,0 +1,119 @@
+"""Each picture's class: from its subfolder, from a Corel or COIL file name, or from a CSV file."""
+
+import csv
+import io
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import charset_normalizer
+
+from lookalike.errors import UsageError
+from lookalike.pictures.formats import has_picture_extension
+
+COREL_CLASSES = (
+    "Africa", "beaches", "buildings", "buses", "dinosaurs", "elephants", "flowers", "horses", "mountains", "food",
+)  # fmt: skip
+_LABEL_HEADINGS = {"label", "labels", "class", "category", "group"}
+_MAX_TABLE_BYTES = 256 << 20
+_Rows = list[tuple[int, list[str]]]  # each with its line number
+
+
+def labels_of(paths: Sequence[Path], folder: Path, table: Path | None = None) -> list[str | None]:
+    """A picture without a label is searched among, but is never a query or a hit."""
+    if table:
+        return _from_table(paths, folder, table)
+    if all(re.fullmatch(r"obj\d+__\d+", path.stem) for path in paths):
+        return [path.stem.partition("__")[0] for path in paths]
+    parents = [path.parent.relative_to(folder) for path in paths]
+    if len(set(parents)) > 1:
+        return [parent.as_posix() if parent.parts else None for parent in parents]
+    if all(re.fullmatch(r"0|[1-9][0-9]{0,2}", path.stem) for path in paths):
+        return [COREL_CLASSES[int(path.stem) // 100] for path in paths]
+    raise UsageError(f"{folder} has no labels; put each class in a subfolder, or name a CSV file with --labels")
+
+
+def listed_in(table: Path, paths: Sequence[Path], folder: Path) -> list[int]:
+    """The positions of the pictures that a file lists."""
+    return list(dict.fromkeys(position for position, _, _ in _Table(table, paths, folder).entries))
+
+
+def _from_table(paths: Sequence[Path], folder: Path, path: Path) -> list[str | None]:
+    table = _Table(path, paths, folder)
+    named = [at for at, heading in enumerate(table.headings) if heading.lower() in _LABEL_HEADINGS]
+    filled = {at for _, _, cells in table.entries for at, cell in enumerate(cells) if cell} - {table.file_column}
+    columns = named or sorted(filled)
+    if len(columns) != 1:
+        raise UsageError(f"{path} must have one column of labels; head it 'label'")
+    labels: list[str | None] = [None] * len(paths)
+    for position, line, cells in table.entries:
+        label = "".join(cells[columns[0] :][:1]) or None
+        if labels[position] not in (None, label):
+            raise UsageError(f"{path}, line {line}: {paths[position].name} already has the label '{labels[position]}'")
+        labels[position] = label
+    spellings = {label.casefold(): label for label in labels if label}
+    if odd := next((label for label in labels if label and spellings[label.casefold()] != label), None):
+        raise UsageError(f"{path} has both '{odd}' and '{spellings[odd.casefold()]}'; spell each label one way")
+    return labels
+
+
+class _Table:
+    """A spreadsheet's rows about pictures. The names in it show its delimiter, its column and its first row."""
+
+    def __init__(self, table: Path, paths: Sequence[Path], folder: Path) -> None:
+        self._positions: dict[str, set[int]] = {}
+        for position, path in enumerate(paths):
+            for name in (path.name, path.relative_to(folder), path.relative_to(folder.parent), path):
+                self._positions.setdefault(_plain(str(name)), set()).add(position)
+        for position, path in enumerate(paths):  # a path from the folder is never ambiguous
+            self._positions[_plain(str(path.relative_to(folder)))] = {position}
+
+        text = _text_of(table)
+        rows = max((_rows(text, delimiter, table) for delimiter in ",;\t|"), key=lambda rows: self._hits(rows).total())
+        if not (hits := self._hits(rows)):
+            raise UsageError(f"{table} names no picture in {folder}; list file names, or paths from that folder")
+        self.file_column = hits.most_common(1)[0][0]
+        self.headings: list[str] = []
+        self.entries: list[tuple[int, int, list[str]]] = []  # position, line and cells
+        for line, cells in rows:
+            name = "".join(cells[self.file_column :][:1])
+            found = self._positions.get(_plain(name), set())
+            if len(found) == 1:
+                self.entries.append((min(found), line, cells))
+            elif found:
+                raise UsageError(f"{table}, line {line}: several pictures are named '{name}'; give its subfolder")
+            elif cells != self.headings and (self.entries or has_picture_extension(os.fsencode(name))):
+                raise UsageError(f"{table}, line {line}: '{name}' is no readable picture in {folder}; fix or remove it")
+            else:
+                self.headings = cells
+
+    def _hits(self, rows: _Rows) -> Counter[int]:
+        return Counter(at for _, cells in rows for at, cell in enumerate(cells) if _plain(cell) in self._positions)
+
+
+def _text_of(table: Path) -> str:
+    try:
+        if table.stat().st_size > _MAX_TABLE_BYTES:
+            raise UsageError(f"{table} is past the limit of {_MAX_TABLE_BYTES >> 20} MiB")
+        text = charset_normalizer.from_path(table, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    except OSError as error:
+        raise UsageError(f"cannot read {table}: {error.strerror}") from error
+    if text is None:
+        raise UsageError(f"{table} is not text; save it as CSV in UTF-8")
+    return str(text)
+
+
+def _rows(text: str, delimiter: str, table: Path) -> _Rows:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        rows = [(reader.line_num, [unicodedata.normalize("NFC", cell.strip()) for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise UsageError(f"{table}, line {reader.line_num}: {error}; save it as CSV") from error
+    return [(line, cells) for line, cells in rows if any(cells)]
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./")

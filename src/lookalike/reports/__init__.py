@@ -1,0 +1,1 @@
+"""Results as files: contact sheets, exports and HTML pages."""

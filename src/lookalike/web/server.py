@@ -1,0 +1,98 @@
+"""Put the API and the page together, and serve them on loopback."""
+
+import asyncio
+import contextlib
+import importlib.metadata
+import mimetypes
+import secrets
+import socket
+import tempfile
+import threading
+import webbrowser
+from pathlib import Path
+from types import FrameType
+from typing import Self
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from lookalike.errors import LookalikeError, StoreError, UsageError
+from lookalike.reports.text import readable
+from lookalike.web import api
+from lookalike.web.guard import Guard
+from lookalike.web.site import Site
+
+_STATIC = Path(__file__).with_name("static")
+_USUAL_PORT = 8750
+
+
+def create_app(site: Site, token: str) -> Guard:
+    version = importlib.metadata.version("lookalike")
+    # FastAPI's own documentation pages load scripts from the network.
+    app = FastAPI(title="Lookalike", version=version, openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)
+    app.state.site = site
+    app.include_router(api.router)
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
+    app.mount(f"/page/{token}", StaticFiles(directory=_STATIC))
+
+    @app.get("/", include_in_schema=False)
+    def page() -> HTMLResponse:
+        return HTMLResponse((_STATIC / "index.html").read_text("utf-8").replace("{token}", token))
+
+    @app.exception_handler(LookalikeError)
+    def refused(_: Request, error: LookalikeError) -> JSONResponse:
+        return JSONResponse({"detail": readable(error)}, 503 if isinstance(error, StoreError) else 400)
+
+    @app.exception_handler(RequestValidationError)
+    def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        problems = (f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors())
+        return JSONResponse({"detail": "; ".join(problems)}, 422)
+
+    return Guard(app, token)
+
+
+class Server(uvicorn.Server):
+    def __init__(self, site: Site, port: int | None = None) -> None:
+        self._site = site
+        self._socket = _listen(port)
+        self._private = tempfile.TemporaryDirectory(prefix="lookalike")
+        self.token = secrets.token_urlsafe(24)
+        self.address = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
+        self.link = f"{self.address}/?token={self.token}"
+        app = create_app(site, self.token)
+        super().__init__(uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=3))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._socket.close()
+        self._private.cleanup()
+
+    def open_browser(self) -> None:
+        """By way of a private file, since any user can read a browser's command line."""
+        page = Path(self._private.name, "open.html")
+        page.write_text(f'<meta http-equiv="refresh" content="0; url={self.link}">')
+        threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+
+    def run_until_stopped(self) -> None:
+        with contextlib.suppress(KeyboardInterrupt):
+            asyncio.run(self.serve([self._socket]))
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._site.stop()
+        super().handle_exit(sig, frame)
+
+
+def _listen(port: int | None) -> socket.socket:
+    try:
+        listener = socket.create_server(("127.0.0.1", _USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        raise UsageError(f"cannot listen on port {port}: {error.strerror}; choose another --port") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else each answer waits 40 ms for an ACK
+    return listener
