@@ -20,7 +20,9 @@ class Fingerprint(Describer):
     name = "fingerprint"
 
     def encode(self, picture: Pixels) -> bytes:
-        return cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA).tobytes()
+        # Averaging is quick only by a whole factor, which the first step provides.
+        square = cv2.resize(picture, (8 * SIDE, 8 * SIDE), interpolation=cv2.INTER_LINEAR)
+        return cv2.resize(square, (SIDE, SIDE), interpolation=cv2.INTER_AREA).tobytes()
 
 
 def error(fingerprint: Codes, rows: Codes) -> Floats:

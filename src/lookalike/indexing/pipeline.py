@@ -11,7 +11,7 @@ from lookalike.store.records import Job, Outcome, State
 
 PATIENCE_SECONDS = 30.0  # without any result, before our workers are taken to hang
 _PATIENCE_FOR_HUGE = 20  # times that
-_BATCH_FILES = 32
+_BATCH_FILES = 64
 _BATCH_BYTES = 4 << 20
 _BATCHES_A_WORKER = 4
 

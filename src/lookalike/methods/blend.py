@@ -25,11 +25,13 @@ _COLOR_CONTRAST_STEPS = np.digitize(np.arange(256), [3, 5, 9, 16, 28]).astype(np
 _THREE_BY_THREE = np.ones((3, 3), np.uint8)
 _WAVES = np.array([[1, 1, 1, 1], [1, 1, -1, -1], [1, -1, -1, 1], [1, -1, 1, -1]], np.float32).T
 _HARMONIC_OF_WAVE = np.eye(3, dtype=np.float32)[[0, 1, 1, 2]]
-# Fine brightness twice, then medium brightness, coarse brightness, and the two color differences.
+# Brightness at three scales, then the two color differences.
 _TEXTURES = PatternCounter(
-    [(0, 0, 96, 6), (96, 0, 96, 18), (0, 96, 48, 6), (48, 96, 24, 8), (96, 96, 48, 2), (144, 96, 48, 2)]
+    [(0, 0, 96, [6, 18]), (96, 0, 48, [6]), (96, 48, 24, [8]), (144, 0, 48, [2]), (144, 48, 48, [2])]
 )
 
+_COSINES = np.cos(np.pi / 24 * np.outer(range(8), np.arange(24) + 0.5), dtype=np.float32) / np.float32(12**0.5)
+_COSINES[0] /= 2**0.5
 _FREQUENCY = np.hypot(*np.mgrid[:8, :8])
 _KEPT = (_FREQUENCY > 0) & (_FREQUENCY < 8.5)  # 58 coefficients
 _EMPHASIS = np.sqrt(_FREQUENCY, dtype=np.float32)
@@ -82,7 +84,7 @@ def histograms(square: Pixels) -> dict[str, Array]:
     colors = quantize(small)
     contrast = cv2.LUT(_halved(_local_range(fine)), _CONTRAST_STEPS)
     color_contrast = cv2.LUT(cv2.max(_local_range(redness), _local_range(blueness)), _COLOR_CONTRAST_STEPS)
-    textures = _TEXTURES.count([fine, fine, medium, _halved(medium), redness, blueness])
+    textures = _TEXTURES.count([fine, medium, _halved(medium), redness, blueness])
     return {
         "hsv": joint_histogram((hue // 16, 16), (saturation // 64, 4), (value // 64, 4)),
         "hue": joint_histogram((hue // 8, 32), (cv2.LUT(saturation, _SATURATION_STEPS), 6)),
@@ -106,7 +108,7 @@ def _layout(square: Pixels) -> Floats:
     """The lowest frequencies of brightness, and each channel's mean and deviation; all from 0 to 1."""
     thumbnail = _halved(_halved(square))
     # A mirror only flips signs, and a quarter turn only swaps the two sides of the diagonal.
-    waves = np.abs(cv2.dct(cv2.cvtColor(thumbnail, cv2.COLOR_RGB2GRAY).astype(np.float32))[:8, :8]) * _EMPHASIS
+    waves = np.abs(_COSINES @ cv2.cvtColor(thumbnail, cv2.COLOR_RGB2GRAY) @ _COSINES.T) * _EMPHASIS
     waves = np.where(_BELOW_DIAGONAL, np.maximum(waves, waves.T), np.minimum(waves, waves.T))[_KEPT]
     colors = np.concatenate(cv2.meanStdDev(thumbnail), axis=None, dtype=np.float32) / 255
     return np.concatenate([waves / np.sqrt(waves @ waves + 100), colors])  # the 100 keeps noise small

@@ -94,7 +94,8 @@ class ColorAngleHistogram(Method):
 
 def count_by_sector(colors: Array, color_count: int, sectors: int) -> Array:
     """Pixels of each color in each sector. A pixel at the very center is left out."""
-    return joint_histogram((colors.astype(np.uint16), color_count), (sector_map(*colors.shape, sectors), sectors))
+    sector = sector_map(*colors.shape, sectors)
+    return joint_histogram((colors.astype(sector.dtype, copy=False), color_count), (sector, sectors))
 
 
 def joint_histogram(*planes: tuple[Array, int]) -> Array:
@@ -112,7 +113,7 @@ def sector_map(height: int, width: int, sectors: int) -> Array:
     right = np.arange(width) - (width - 1) / 2
     turns = np.arctan2(up, right) / (2 * np.pi)
     sector = np.floor(turns * sectors + 1e-9) % sectors  # a sector includes its starting edge
-    return np.where((up == 0) & (right == 0), sectors, sector).astype(np.uint16)
+    return np.where((up == 0) & (right == 0), sectors, sector).astype(np.min_scalar_type(sectors))
 
 
 def turn_to_peak(counts: Array) -> Array:

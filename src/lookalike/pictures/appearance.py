@@ -27,13 +27,15 @@ def fit(size: Size, side: int | None) -> Size:
     return max(1, round(size[0] * side / max(size))), max(1, round(size[1] * side / max(size)))
 
 
-def shrink(samples: Array, size: Size) -> Array:
+def shrink(samples: Array, size: Size, *, lossy: bool = False) -> Array:
+    """A turned picture shrinks to the same values, unless it is `lossy` anyway and may round either way."""
     height, width = samples.shape[:2]
     if (width, height) == size:
         return samples
     # Up to a halving, linear sampling still reads every pixel, and is several times cheaper.
     gentle = width <= 2 * size[0] + 1 and height <= 2 * size[1] + 1
-    return cv2.resize(samples, size, interpolation=cv2.INTER_LINEAR_EXACT if gentle else cv2.INTER_AREA)
+    linear = cv2.INTER_LINEAR if lossy else cv2.INTER_LINEAR_EXACT
+    return cv2.resize(samples, size, interpolation=linear if gentle else cv2.INTER_AREA)
 
 
 def upright(pixels: Pixels, orientation: int) -> Pixels:

@@ -111,14 +111,14 @@ def _announced_size(data: bytes, kind: str) -> Size:
 
 def _decode_jpeg(image: JpegImageFile, data: bytes, side: int | None) -> Picture:
     original, size = image.size, fit(image.size, side)
-    # The same choice of scale as Pillow's draft, so both decoders give the same pixels.
+    # The same choice of scale as Pillow's draft, so both decoders start from the same pixels.
     scale = next(n for n in (8, 4, 2, 1) if original[0] // n >= size[0] and original[1] // n >= size[1])
     pixels = None
     if image.mode == "RGB":
         # simplejpeg is quicker, but refuses any irregular file; Pillow decides about those.
         with contextlib.suppress(ValueError):
             width, height = -(-original[0] // scale), -(-original[1] // scale)
-            pixels = shrink(simplejpeg.decode_jpeg(data, min_width=width, min_height=height), size)
+            pixels = shrink(simplejpeg.decode_jpeg(data, min_width=width, min_height=height), size, lossy=True)
             if profile := image.info.get("icc_profile"):
                 pixels = to_srgb(Image.fromarray(pixels), profile)
     if pixels is None:
