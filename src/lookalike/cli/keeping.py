@@ -96,6 +96,8 @@ def export(
             session.update(opened, session.listed(folder), [method], None)
         session.require_pictures(opened, session.listed(folder))
         write(file, opened.signatures(folder, method=method))
+        count = opened.count(folder)
+    note(f"Exported {counted(count, 'signature')} to {file}.")
 
 
 def serve(

@@ -1,0 +1,60 @@
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from lookalike import UsageError, compare, describe
+from lookalike.methods import get_method
+
+METHODS = ["blend", "cah", "cah:rotation=best,distance=chi2", "cah:distance=euclidean,space=hsi", "moments"]
+pictures = arrays(np.uint8, st.tuples(st.integers(1, 20), st.integers(1, 20), st.just(3)))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@given(pictures, pictures)
+def test_nothing_scores_above_the_picture_itself(method, first, second):
+    assert compare(first, first, method) == 1
+    assert 0 <= compare(first, second, method) <= 1
+    assert compare(first, second, method, raw=True) <= compare(first, first, method, raw=True)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@given(pictures)
+def test_a_signature_is_finite_of_one_length_and_survives_packing(method, picture):
+    chosen, signature = get_method(method), describe(picture, method)
+    assert signature.dtype.kind == "f"
+    assert signature.shape == describe(np.zeros((1, 1, 3), np.uint8), method).shape
+    assert chosen.unpack(chosen.pack(signature)) == pytest.approx(signature, abs=0.005)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_method_can_travel_to_a_worker(method):
+    assert pickle.loads(pickle.dumps(get_method(method))) == get_method(method)
+
+
+def test_blend_takes_256_bytes():
+    assert len(get_method("blend").encode(np.zeros((9, 9, 3), np.uint8))) == 256
+
+
+def test_only_options_that_change_a_signature_change_its_key():
+    assert get_method("cah").key == get_method("cah:distance=chi2,rotation=best").key
+    assert len({get_method(f"cah:{option}").key for option in ("", "sectors=4", "space=hsi", "rotation=none")}) == 4
+
+
+@pytest.mark.parametrize(
+    ("method", "message"),
+    [
+        ("sift", "choose from blend, cah"),
+        ("cah:bins=3", "its options are: space"),
+        ("cah:sectors=many", "a whole number"),
+        ("cah:sectors=0", "from 1 to 360"),
+        ("cah:space", "hsv or hsi"),
+        ("blend:x=1", "options are: none"),
+    ],
+)
+def test_a_wrong_method_says_what_is_right(method, message):
+    with pytest.raises(UsageError, match=message):
+        get_method(method)
