@@ -14,11 +14,11 @@ from lookalike.pictures.details import LOSSLESS_FORMATS
 
 COMPARE_SIDE = 2560
 _SMALLEST_SIDE = 32  # a thumbnail below this could be a copy of almost anything
-_KIND_OF_CONTRAST = np.digitize(np.arange(256), [4, 12, 32, 80])
+_KIND_OF_CONTRAST = np.digitize(np.arange(256), [1, 4, 12, 32, 80])
 _MOST_GENERAL_ERROR = 2 + 0.04 * np.arange(256)  # in levels, by contrast: what strong compression leaves
 _STAND_OUT = 3  # times the general error
 _FLOOR = 4.5  # levels that never count
-_SLACK, _RESIZED_SLACK = 0.04, 0.12  # of the local contrast: resizing moves edges a little
+_SLACK, _RESIZED_SLACK = 0.04, 0.18  # of the local contrast: resizing moves edges a little
 
 
 def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
@@ -53,6 +53,8 @@ def _agree(first: Array, second: Array, slack: float, coarseness: float) -> bool
     a, b = (cv2.GaussianBlur(plane.astype(np.float32), (0, 0), 1.0) for plane in (first, second))
     both = (a + b) / 2
     error = np.abs(_less_resampling(a - b, both))
+    if coarseness == 1 and error.mean() > 0.1 + 0.3 * both.std():
+        return False  # two nearly black or blank frames, whose faint detail is all that they have
     contrast: Array = cv2.morphologyEx(cv2.convertScaleAbs(both), cv2.MORPH_GRADIENT, np.ones((7, 7), np.uint8))
     # Errors grow with contrast, so each place is judged among places like it.
     step = 1 + error.size // 100_000 | 1
@@ -61,7 +63,8 @@ def _agree(first: Array, second: Array, slack: float, coarseness: float) -> bool
     usual = np.array([np.percentile(errors, 90) if len(errors) > 100 else np.inf for errors in by_kind])
     general = np.minimum(usual[_KIND_OF_CONTRAST], coarseness * _MOST_GENERAL_ERROR)
     allowed = _FLOOR + _STAND_OUT * general + slack * np.arange(256)
-    return bool((error <= cv2.LUT(contrast, allowed.astype(np.float32))).all())
+    excess = error - cv2.LUT(contrast, allowed.astype(np.float32))
+    return bool((excess[1:-1, 1:-1] <= 0).all())  # each program resizes the very edge in its own way
 
 
 def _less_resampling(difference: Array, picture: Array) -> Array:

@@ -6,6 +6,7 @@ import itertools
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -63,14 +64,15 @@ class Indexer:
         """Without `excludes`, each folder keeps the patterns that it had."""
         known = self._catalogue.roots()
         for folder in folders:
-            is_new = not any(folder.is_relative_to(root) for root in known)
+            is_new = folder not in known and not (_inside(folder, known) and self._catalogue.knows(folder))
             if is_new or (excludes is not None and list(excludes) != known.get(folder)):
                 self._ledger.set_root(folder, list(excludes or ()))
         roots = self._catalogue.roots()
-        inner = [root for root in roots if any(map(root.is_relative_to, folders))]
+        # A folder inside another is walked too, in case it is hidden. If it is gone, the outer walk says so.
+        starts = [one for one in {*folders, *roots} if (one.is_dir() if _inside(one, folders) else one in folders)]
         excluded = exclusion((as_directory(root), pattern) for root in roots for pattern in roots[root])
 
-        survey = Survey(self._ledger, (*folders, *(root for root in inner if root.is_dir())))
+        survey = Survey(self._ledger, tuple(starts))
         own_directory = as_directory(self._catalogue.database.directory)
         survey.run(excluded, own_directory, lambda files: self._progress(Progress("Looking", files, None)))
         self._vanished, self._report.added = survey.vanished, survey.returned
@@ -154,3 +156,7 @@ class Indexer:
                 self._report.moved += 1
             else:
                 self._report.added += 1
+
+
+def _inside(folder: Path, others: Iterable[Path]) -> bool:
+    return any(other in folder.parents for other in others)

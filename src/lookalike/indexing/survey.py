@@ -61,17 +61,18 @@ class Survey:
         known = self._ledger.files_in(directory_id) if directory_id else ()
         for name, size, modified, changed, state, file, content, gone_at in known:
             stamp = on_disk.pop(name, None)
+            if stamp and stamp[2] == changed and stamp[1] == modified and stamp[0] == size and state in _SETTLED:
+                continue
             if stamp is None:
                 if state != State.MISSING or (expires and gone_at is None):
                     self._changes.missing.append((gone_now, file))
                 if state == State.INDEXED and counts and content:
                     self.vanished[content] += 1
-            elif stamp[:3] != (size, modified, changed) or state not in _SETTLED:
-                if state == State.MISSING and stamp[:3] == (size, modified, changed):
-                    self._changes.returned.append((file,))
-                    self.returned += gone_at is not None
-                else:
-                    on_disk[name] = stamp
+            elif state == State.MISSING and stamp[:3] == (size, modified, changed):
+                self._changes.returned.append((file,))
+                self.returned += gone_at is not None
+            else:
+                on_disk[name] = stamp
         for name in sorted(on_disk):
             self._changes.waiting.append((directory, name, *on_disk[name]))
             self._commit(at_least=_CHANGES_A_COMMIT)

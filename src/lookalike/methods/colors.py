@@ -65,22 +65,21 @@ def _tones(space: Space, quantizer: Quantizer) -> Array:
 @functools.cache
 def _hues(space: Space, quantizer: Quantizer) -> Array:
     """4H, by G - R and G - B."""
-    above_blue = np.arange(-255, 256, dtype=np.int16)
-    above_red = above_blue[:, None]
-    hue = (_hexagon_hue if space == "hsv" else _circle_hue)(-above_red, np.zeros(1, np.int16), -above_blue)
-    hue = np.round(hue, 9)  # a hue that is exactly on a threshold must not fall to either side
-    hue[hue < 0] += 360
+    above_blue = np.arange(-255, 256, dtype=np.int32)
+    red, green, blue = -above_blue[:, None], np.zeros(1, np.int32), -above_blue
+    hue = (_hexagon_hue if space == "hsv" else _circle_hue)(red, green, blue)
+    # Every threshold is a whole degree, so rounding toward the side that includes it loses nothing.
     if quantizer == "uniform":
-        return 4 * (hue / 40).astype(np.uint8)
-    code = _HUE_CODES[np.searchsorted(_HUE_ENDS, hue)]
-    return np.asarray(4 * code, np.uint8)
+        return np.asarray(4 * (np.floor(hue + 1e-9).astype(np.int32) % 360 // 40), np.uint8)
+    code_of_degree = _HUE_CODES[np.searchsorted(_HUE_ENDS, np.arange(360))].astype(np.uint8)
+    return np.asarray(4 * code_of_degree[np.ceil(hue - 1e-9).astype(np.int32)])  # below 0 counts from the end
 
 
 def _hexagon_hue(red: Ints, green: Ints, blue: Ints) -> Array:
     high = np.maximum(np.maximum(red, green), blue)
     chroma = np.maximum(high - np.minimum(np.minimum(red, green), blue), 1)
     sixths = np.select([high == red, high == green], [green - blue, blue - red + 2 * chroma], red - green + 4 * chroma)
-    return np.asarray(60.0 * sixths / chroma)
+    return np.asarray(60 * sixths / chroma)
 
 
 def _circle_hue(red: Ints, green: Ints, blue: Ints) -> Array:

@@ -11,6 +11,7 @@ _HOUSEKEEPING = frozenset(
     b"@eadir|$recycle.bin|#recycle|@recycle|recycler|recycled|#snapshot|@recently-snapshot|__macosx|lost+found"
     b"|system volume information|network trash folder".split(b"|")
 )
+_DOT = ord(".")
 _INT64_MAX = 2**63 - 1
 
 Stamp = tuple[int, int, int, int, int]  # size, modified, changed, device, inode
@@ -55,16 +56,19 @@ def walk(root: bytes, excluded: re.Pattern[str] | None = None, avoid: bytes = b"
             with os.scandir(directory) as entries:
                 for entry in entries:
                     name = entry.name
-                    if name.startswith(b".") or (excluded and excluded.match(_with_slashes(entry.path))):
+                    if name[0] == _DOT or (excluded and excluded.match(_with_slashes(entry.path))):
                         continue
                     try:
-                        target = os.path.realpath(entry.path) if entry.is_symlink() else None
-                        if target and not _leads_out(as_directory(target), root):
+                        if entry.is_file(follow_symlinks=False):
+                            files[name] = stamp_of(entry.stat())
+                            continue
+                        target = as_directory(os.path.realpath(entry.path) if entry.is_symlink() else real + name)
+                        if entry.is_symlink() and not _leads_out(target, root):
                             continue
                         if entry.is_file():
                             files[name] = stamp_of(entry.stat())
                         elif entry.is_dir() and name.lower() not in _HOUSEKEEPING:
-                            below.append((as_directory(entry.path), as_directory(target or real + name)))
+                            below.append((as_directory(entry.path), target))
                     except OSError as error:
                         if not (isinstance(error, FileNotFoundError) or entry.is_symlink()):
                             raise

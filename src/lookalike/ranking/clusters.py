@@ -42,8 +42,7 @@ class Clusters:
 
 def clusters_for(method: Method, catalogue: Catalogue, derived: Derived) -> Clusters | None:
     """The stored clusters, trained when the index first grows large and again when it has quadrupled."""
-    size = catalogue.count_after(method.key, 0)
-    if size < WORTHWHILE_FROM:
+    if catalogue.most_contents() < WORTHWHILE_FROM or (size := catalogue.count_after(method.key, 0)) < WORTHWHILE_FROM:
         return None
     stored = derived.get(method.key, "centroids")
     if stored is None or size >= _RETRAIN_AT_GROWTH * stored["trained_on"]:

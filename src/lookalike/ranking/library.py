@@ -37,7 +37,10 @@ class Library:
 
     def collection(self, describer: Describer, folders: Folders) -> Collection:
         def make() -> Collection:
-            return Collection(describer, self.described(describer, folders), self.catalogue, self.derived)
+            found = Collection(describer, self.contents(folders), self.catalogue, self.derived)
+            if found.size < len(self.contents(folders)):
+                found = Collection(describer, self.described(describer, folders), self.catalogue, self.derived)
+            return found
 
         return self.view(describer, folders, make)
 

@@ -46,6 +46,10 @@ class Catalogue:
         repeated = f"SELECT content FROM files WHERE {chosen} GROUP BY content HAVING count(*) > 1"
         return self.database.integers("content", f"FROM ({repeated})", bounds)
 
+    def most_contents(self) -> int:
+        """No fewer than there are, and known without counting."""
+        return int(self.database.value("SELECT coalesce(max(id), 0) FROM contents"))
+
     def count(self, folders: Folders) -> int:
         """How many picture files there are; one reached by two paths counts once."""
         chosen, bounds = _in_folders(folders)

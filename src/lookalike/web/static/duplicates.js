@@ -96,7 +96,7 @@ export class DuplicatesView {
   }
 
   #onKey(event) {
-    const busy = event.ctrlKey || event.metaKey || event.altKey || event.target.closest?.("dialog, select");
+    const busy = event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open], select:focus");
     const command = !busy && this.#group && this.#commands.find(({ key, also = [] }) => [key, ...also].includes(event.key));
     if (!command || (event.repeat && !"jk".includes(command.key))) return;
     event.preventDefault();

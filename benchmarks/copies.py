@@ -1,0 +1,102 @@
+"""How many edited copies are found, beside two perceptual hashes, and how well `same` tells pairs apart."""
+
+import io
+import random
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import imagehash
+import numpy as np
+import pdqhash
+from PIL import Image, ImageOps
+
+from benchmarks import near_misses
+from benchmarks.edits import EDITS, SHARED_PARTS, jpeg
+from benchmarks.inputs import data
+from benchmarks.tables import table
+from lookalike import Index, same
+from lookalike.indexing.workers import usable_cores
+
+A_KIND = 50  # originals for each kind of edit, each used in both directions
+HASHES = {  # each with its customary largest distance
+    "pHash": (lambda image: imagehash.phash(image).hash.ravel(), 10),
+    "PDQ": (lambda image: pdqhash.compute(np.asarray(image))[0], 31),
+}
+
+
+def opened(source: Path | bytes) -> Image.Image:
+    return Image.open(io.BytesIO(source) if isinstance(source, bytes) else source).convert("RGB")
+
+
+def in_parallel(function, values) -> list:
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        return list(pool.map(function, values))
+
+
+def main() -> None:
+    corel, photos = (sorted((data() / name).iterdir()) for name in ("corel1000", "photos"))
+    with tempfile.TemporaryDirectory() as temporary, Index(Path(temporary, "index")) as index:
+        edited(index, Path(temporary, "edited"), corel, [opened(path) for path in photos[:40]])
+        strangers(index, Path(temporary, "marked"), corel, photos)
+    sameness(corel)
+
+
+def edited(index: Index, folder: Path, corel: list[Path], others: list[Image.Image]) -> None:
+    """Thresholds were set on `photos`, so the originals here are Corel's."""
+    dice, originals = random.Random(0), iter(random.Random(0).sample(corel, len(corel)))
+    folder.mkdir()
+    pairs = [(kind, next(originals), folder / f"{kind}{number}.jpg") for kind in EDITS for number in range(A_KIND)]
+    for kind, original, copy in pairs:
+        copy.write_bytes(jpeg(EDITS[kind](opened(original), dice, others)))
+    index.update([corel[0].parent, folder], method="keypoints")
+
+    def outcome(pair: tuple[str, Path, Path]) -> list[bool]:
+        both = pair[1:]
+        found = [other in [one.path for one in index.copies(query)] for other, query in (both, both[::-1])]
+        return found + [
+            (hashed(opened(both[0])) != hashed(opened(both[1]))).sum() <= most for hashed, most in HASHES.values()
+        ]
+
+    found = np.reshape(in_parallel(outcome, pairs), (len(EDITS), A_KIND, -1)).mean(axis=1)
+    rows = [*zip((kind.replace("_", " ") for kind in EDITS), found, strict=True), ("**all**", found.mean(axis=0))]
+    heading = ["Edit", "Edited query", "Edited file", *HASHES]
+    table("Copies found", heading, ([kind, *(f"{share:.1%}".replace(".0", "") for share in row)] for kind, row in rows))
+
+
+def strangers(index: Index, folder: Path, corel: list[Path], photos: list[Path]) -> None:
+    scenes = sorted((data() / "scenes").glob("*/*"))
+    unrelated = [*photos, *scenes, *sorted((data() / "coil100").iterdir())[::32]]
+    hits = in_parallel(lambda query: bool(index.copies(query, folder=corel[0].parent)), unrelated)
+    rows = [["unrelated to the 1,000 indexed", len(hits), sum(hits)]]
+
+    others = [opened(path) for path in photos[:8]]
+    for part, edit in SHARED_PARTS.items():
+        (folder / part).mkdir(parents=True)
+        marked = [jpeg(edit(ImageOps.fit(opened(path), (384, 288)), random.Random(1), others)) for path in corel[::16]]
+        for number, picture in enumerate(marked[::2]):
+            (folder / part / f"{number}.jpg").write_bytes(picture)
+        index.update(folder / part, method="keypoints")
+        hits = in_parallel(lambda query, part=part: bool(index.copies(query, folder=folder / part)), marked[1::2])
+        rows.append([f"sharing only a {part} with 32 indexed", len(hits), sum(hits)])
+
+    index.update(data() / "scenes", method="keypoints")
+    hits = in_parallel(lambda query: bool(index.copies(query, folder=data() / "scenes")), scenes[::4])
+    table(
+        "Other matches",
+        ["Queries", "Number", "With a match"],
+        [*rows, ["other shots of an indexed scene", len(hits), sum(hits)]],
+    )
+
+
+def sameness(corel: list[Path]) -> None:
+    def share(pair: near_misses.Pair) -> str:
+        answers = in_parallel(lambda seed: same(*pair(opened(corel[seed * 10]), random.Random(seed))), range(100))
+        return f"{sum(answers)} of 100"
+
+    kinds = [(pair, "yes") for pair in near_misses.SAME] + [(pair, "no") for pair in near_misses.DIFFERENT]
+    table(
+        "The level `same`",
+        ["Pair", "Should match", "Matched"],
+        ([pair.__name__.replace("_", " "), right, share(pair)] for pair, right in kinds),
+    )
