@@ -43,7 +43,6 @@ def main() -> None:
 
 
 def edited(index: Index, folder: Path, corel: list[Path], others: list[Image.Image]) -> None:
-    """Thresholds were set on `photos`, so the originals here are Corel's."""
     dice, originals = random.Random(0), iter(random.Random(0).sample(corel, len(corel)))
     folder.mkdir()
     pairs = [(kind, next(originals), folder / f"{kind}{number}.jpg") for kind in EDITS for number in range(A_KIND)]

@@ -14,7 +14,7 @@ _CANVAS_PIXELS = 20_000
 _WINDOW = (13, 13)
 _FAINT, _CLEAR = 0.8, 3.0  # levels of local detail
 _PATCH = 13
-_AMPLE = 0.3  # more agreement than a watermark or caption can give
+_AMPLE = 0.25  # more agreement than a watermark or caption can give
 _DRAWN_WEIGHT = 0.25  # of lettering and interface, beside photographic detail
 
 
@@ -24,6 +24,7 @@ class Evidence(NamedTuple):
     covered: float  # by the other picture
     agreeing: float
     conflicting: float
+    clashing: float  # that part of the conflict where both have detail
     extent: float  # of the outline around all that agrees
     conflicting_within: float  # that outline
     replaced: float  # a solid patch within it where the two show different things
@@ -31,12 +32,15 @@ class Evidence(NamedTuple):
 
     @property
     def is_copy(self) -> bool:
-        if self.covered < 0.5 or self.extent < 0.2:
+        if self.covered < 0.5 or self.extent < 0.2 or self.replaced > 0.025:
             return False
-        if self.agreeing < _AMPLE:  # drawings, pages and smooth pictures must agree throughout
-            return self.conflicting < 0.08 * self.agreeing and self.miscolored < 0.015
-        # A caption or watermark leaves thin conflicts, and a crop set among other things leaves them outside.
-        return self.conflicting_within < self.agreeing and self.replaced < 0.02
+        if self.agreeing < _AMPLE:  # drawings, pages and smooth pictures must agree wherever both have detail
+            return (
+                self.clashing < 0.03 * self.agreeing and self.conflicting < self.agreeing / 2 and self.miscolored < 0.1
+            )
+        # A caption or watermark adds detail to one side, and a crop set among other things conflicts outside.
+        within = self.conflicting_within
+        return within < self.agreeing and min(self.clashing, within) < 0.35 * self.agreeing and self.miscolored < 0.6
 
 
 def evidence(query: Pixels, other: Pixels, matrix: Floats) -> Evidence:
@@ -64,7 +68,8 @@ def evidence(query: Pixels, other: Pixels, matrix: Floats) -> Evidence:
     replaced = _opened(conflicts & other_color, _PATCH) & outline
     miscolored = _opened(covered & (_gap_after_recoloring(first, second, covered) > 12), 9)
     conflicting = weight * conflicts
-    areas = covered, weight * agrees, conflicting, outline, conflicting * outline, replaced, miscolored
+    clashing = conflicting * (weaker > 0.35 * stronger)
+    areas = covered, weight * agrees, conflicting, clashing, outline, conflicting * outline, replaced, miscolored
     return Evidence(*(float(area.mean()) for area in areas))
 
 

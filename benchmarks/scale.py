@@ -1,0 +1,119 @@
+"""Time and memory at 10,000, 100,000 and a million pictures, and the queries at a million."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import faiss
+import numpy as np
+
+from benchmarks import inputs
+from benchmarks.inputs import SCRATCH, data
+from benchmarks.processes import fresh_index, time_and_memory
+from benchmarks.tables import duration, side_by_side, table
+from lookalike import Index, describe
+from lookalike.indexing.workers import usable_cores
+from lookalike.methods import get_method
+
+SIZES = [10_000, 100_000, 1_000_000]
+
+
+def main() -> None:
+    columns = [growth(size) for size in SIZES]
+    rows = ([work, *(column[work] for column in columns)] for work in columns[0])
+    table("Growth: time and peak memory of the command", ["", *(f"{size:,}" for size in SIZES)], rows)
+    queries(SIZES[-1])
+
+
+def index_of(size: int, *methods: str) -> Path:
+    """Kept between runs, and only brought up to date."""
+    with Index(SCRATCH / f"library-{size}.index") as index:
+        index.update(inputs.library(size), method=methods or "blend")
+        return index.path
+
+
+def growth(size: int) -> dict[str, str]:
+    folder, path, added = inputs.library(size), fresh_index(f"library-{size}"), SCRATCH / "added"
+    query, results = data() / "corel1000/400.jpg", {}
+    shutil.rmtree(added, ignore_errors=True)
+    added.mkdir()
+    for photo in sorted((data() / "photos").iterdir())[:100]:
+        shutil.copyfile(photo, added / photo.name)
+
+    def measure(work: str, *arguments: object) -> None:
+        seconds, megabytes = time_and_memory(*arguments, "--index", path)
+        results[work] = f"{duration(seconds)}, {megabytes} MB"
+
+    measure("Index", "index", folder)
+    results["Size of the index"] = f"{sum(file.stat().st_size for file in path.rglob('*')) / 10**6:,.0f} MB"
+    measure("Update, unchanged", "index", folder)
+    measure("Search with `--no-update`", "search", query, "--no-update")
+    before = set(path.glob("derived/*"))
+    measure("Add 100 pictures", "index", added)
+    written = sum(file.stat().st_size for file in set(path.glob("derived/*")) - before)
+    results["Matrix written for those"] = f"{written / 1000:,.0f} kB"
+    return results
+
+
+def queries(size: int) -> None:
+    folder = inputs.library(size)
+    with Index(index_of(size, "blend", "cah")) as index:
+        indexed = [index.files(folder, start=start, stop=start + 1)[0].path for start in range(0, size, size // 100)]
+        strangers = sorted((data() / "photos").iterdir())[-100:]
+        table("An exact `cah` query", ["Beside", "Theirs", "Ours", "Theirs / ours"], exact_scan(index, indexed[:10]))
+        heading = ["Method", "Exact", "Clustered", "Ratio", "Top 20 kept", "For strangers", "`Index.search`"]
+        table(
+            "A clustered query", heading, (clustered(index, method, indexed, strangers) for method in ("cah", "blend"))
+        )
+
+
+def exact_scan(index: Index, paths: list[Path]) -> list[list[str]]:
+    flat, blocks = (
+        faiss.IndexFlatL2(296),
+        [codes for _, codes in index._library.collection(get_method("cah"), ()).rows()],
+    )
+    for codes in blocks:
+        flat.add(codes.astype(np.float32))
+    vectors = [np.float32(255 * describe(path, "cah"))[None] for path in paths]
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        ours, searching, reading = side_by_side(
+            lambda: index.search_many(paths, method="cah", exact=True),
+            lambda: [flat.search(vector, 20) for vector in vectors],
+            lambda: [list(pool.map(lambda codes: codes.view(np.uint64).max(), blocks)) for _ in paths],
+            rounds=5,
+        )
+    peers = {"faiss `IndexFlatL2`": searching, "Only reading the bytes": reading}
+    return [
+        [name, duration(theirs / len(paths)), duration(ours / len(paths)), f"{theirs / ours:.2f}"]
+        for name, theirs in peers.items()
+    ]
+
+
+def clustered(index: Index, name: str, indexed: list[Path], strangers: list[Path]) -> list[object]:
+    """The candidates before any re-ranking, which `Index` does not show."""
+    method = get_method(name)
+    collection = index._library.collection(method, ())
+    own, foreign = ([method.pack(describe(path, method)) for path in paths] for paths in (indexed, strangers))
+
+    def tops(signatures: list[np.ndarray], exact: bool) -> list[set[int]]:
+        found = (
+            collection.best(lambda rows, one=one: method.likeness(one, rows), 20, None if exact else one)
+            for one in signatures
+        )
+        return [set(candidates.contents[:20]) for candidates in found]
+
+    def kept(signatures: list[np.ndarray]) -> str:
+        return f"{np.mean([len(a & b) for a, b in zip(tops(signatures, True), tops(signatures, False), strict=True)]) / 20:.1%}"
+
+    shares = kept(own), kept(foreign)
+    exact, quick, whole = side_by_side(
+        lambda: tops(own, True), lambda: tops(own, False), lambda: index.search_many(indexed, method=name)
+    )
+    return [
+        f"`{name}`",
+        duration(exact / len(own)),
+        duration(quick / len(own)),
+        f"{exact / quick:.1f}",
+        *shares,
+        duration(whole / len(own)),
+    ]
