@@ -72,7 +72,9 @@ def strangers(index: Index, folder: Path, corel: list[Path], photos: list[Path])
     others = [opened(path) for path in photos[:8]]
     for part, edit in SHARED_PARTS.items():
         (folder / part).mkdir(parents=True)
-        marked = [jpeg(edit(ImageOps.fit(opened(path), (384, 288)), random.Random(1), others)) for path in corel[::16]]
+        marked = [
+            jpeg(edit(ImageOps.fit(opened(path), (384, 288)), random.Random(1), others)) for path in photos[16::6]
+        ]
         for number, picture in enumerate(marked[::2]):
             (folder / part / f"{number}.jpg").write_bytes(picture)
         index.update(folder / part, method="keypoints")

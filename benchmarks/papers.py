@@ -35,8 +35,8 @@ TABLE_4 = {
     "Modified ERBIR": [0.7025, 0.57, 0.4925, 0.8675, 0.9925, 0.5725, 0.835, 0.9275, 0.4975, 0.655],
 }
 # The claims of El Asnaoui and others: for each object, the precision and the recall, in percent.
-COIL_TABLE_1 = {number: (100, 19.44) for number in (2, 4, 5, 6, 43, 45, 50, 59, 79, 83, 84, 86, 92, 95)}
-COIL_TABLE_1 |= {number: (92, 18.05) for number in (1, 3, 17, 46, 74, 96)}
+COIL_TABLE_1 = dict.fromkeys((2, 4, 5, 6, 43, 45, 50, 59, 79, 83, 84, 86, 92, 95), (100, 19.44))
+COIL_TABLE_1 |= dict.fromkeys((1, 3, 17, 46, 74, 96), (92, 18.05))
 COIL_TABLE_1 |= {39: (100, 2.77), 58: (85, 16.66), 63: (100, 15.27), 93: (50, 9.72)}
 COIL_QUERIES = [f"obj{number}__0.png" for number in sorted(COIL_TABLE_1)]
 

@@ -86,12 +86,17 @@ def copies_first(index: Index, folder: Path, step: int) -> dict[str, float]:
                 Path(temporary, name, f"{number}.jpg").write_bytes(edit(Image.open(path).convert("RGB")))
         index.update(temporary)
         return {
-            name: float(np.mean([
-                index.search(path, top=1, folder=[folder, Path(temporary, name)])[0].path.parts[-2:] == (name, f"{number}.jpg")
-                for number, path in enumerate(originals)
-            ]))
+            name: float(
+                np.mean(
+                    [
+                        index.search(path, top=1, folder=[folder, Path(temporary, name)])[0].path.parts[-2:]
+                        == (name, f"{number}.jpg")
+                        for number, path in enumerate(originals)
+                    ]
+                )
+            )
             for name in COPIES
-        }  # fmt: skip
+        }
 
 
 def errors_with_feedback(index: Index, corel: Path, step: int = 1) -> tuple[float, float]:

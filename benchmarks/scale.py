@@ -103,7 +103,8 @@ def clustered(index: Index, name: str, indexed: list[Path], strangers: list[Path
         return [set(candidates.contents[:20]) for candidates in found]
 
     def kept(signatures: list[np.ndarray]) -> str:
-        return f"{np.mean([len(a & b) for a, b in zip(tops(signatures, True), tops(signatures, False), strict=True)]) / 20:.1%}"
+        pairs = zip(tops(signatures, True), tops(signatures, False), strict=True)
+        return f"{np.mean([len(exact & quick) for exact, quick in pairs]) / 20:.1%}"
 
     shares = kept(own), kept(foreign)
     exact, quick, whole = side_by_side(

@@ -16,7 +16,7 @@ from lookalike.copies import clearing
 from lookalike.copies.clearing import Cleared
 from lookalike.copies.finder import Copy, find_copies
 from lookalike.copies.fingerprint import Fingerprint
-from lookalike.copies.groups import Group, Grouper, Level, across
+from lookalike.copies.groups import Group, Grouper, Level
 from lookalike.copies.keeper import Keep, Keeper
 from lookalike.copies.keypoints import Keypoints
 from lookalike.errors import PictureError, UsageError
@@ -170,8 +170,7 @@ class Index:
             raise UsageError(f"{folders[0]} is inside {other[0]}; compare two separate folders")
         keeper, dismissed = Keeper(keep, (*protected, *other)), self._decisions.dismissed()
         scope = (*folders, *other) if folders else ()
-        groups = Grouper(self._library, scope, keeper, dismissed, self._progress).groups(level)
-        return across(groups, other[0]) if other else groups
+        return Grouper(self._library, scope, keeper, dismissed, self._progress, *other).groups(level)
 
     def clear(self, groups: Sequence[Group], *, trash: bool = False, move_to: PathLike | None = None) -> Cleared:
         """Move every group's others to the trash or to a folder, each after a last check."""

@@ -118,6 +118,9 @@ def test_odd_names_survive_every_output(odd, folder, tmp_path):
     assert "empty\\n" in run("status").out
     assert json.loads(run("status", "--json").stdout)["skipped"][0]["reason"] == "the file is empty"
     assert Image.open(tmp_path / "sheet.png").width > 1000
+    assert run("duplicates", "--move-to", tmp_path / "spare", "--yes").returncode == run("undo").returncode == 0
+    assert run("duplicates", "--keep", "oldest", "--trash", "--yes").returncode == 0
+    assert sum(path.exists() for path in odd) == 1
 
 
 def test_exports_hold_paths_and_signatures(odd, folder, tmp_path):

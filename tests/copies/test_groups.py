@@ -163,3 +163,12 @@ def test_a_dismissed_pair_stays_dismissed_after_moves_and_rescans(index, photos)
     index.update(moved, method=[], executor=HERE)
     assert index.duplicates() == index.duplicates(level="exact") == []
     assert [group.keep.name for group in index.duplicates(level="edited")] == ["city-1.jpg"]
+
+
+def test_edited_test_pictures_are_found_in_a_training_set(index, photos, tmp_path):
+    (tmp_path / "test").mkdir()
+    example("forest", 2).rotate(20).save(tmp_path / "test/leaked.jpg")
+    example("forest", 9).save(tmp_path / "test/fresh.jpg")
+    index.update([photos, tmp_path / "test"], method="keypoints")
+    (group,) = index.duplicates(tmp_path / "test", against=photos, level="edited")
+    assert {group.keep.name, *(path.name for path in group.others)} == {"forest-2.jpg", "leaked.jpg"}

@@ -80,8 +80,9 @@ def test_an_unplugged_drive_loses_nothing_however_long(index, folder, paths, wat
     away = folder.rename(folder.with_name("away"))
     if mount_point_stays:
         folder.mkdir()
+    now = time.time()
     for days in (0, 200, 400):
-        monkeypatch.setattr(time, "time", lambda then=time.time() + days * DAY: then)
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * DAY)
         assert counts(index.update(folder)) == {}
     away.replace(folder)
     assert (counts(index.update(folder, executor=HERE)), watched["open"], len(index)) == ({}, 0, 4)

@@ -64,7 +64,8 @@ def test_a_file_can_be_chosen_dropped_or_pasted(page, client, examples, way):
         script = """([way, text]) => {
             const data = new DataTransfer();
             data.items.add(new File([Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0))], "mine.jpg"));
-            dispatchEvent(way === "drop" ? new DragEvent(way, {dataTransfer: data}) : new ClipboardEvent(way, {clipboardData: data}));
+            const Kind = way === "drop" ? DragEvent : ClipboardEvent;
+            dispatchEvent(new Kind(way, {dataTransfer: data, clipboardData: data}));
         }"""
         page.evaluate(script, [way, base64.b64encode(path.read_bytes()).decode()])
     first_result(page).to_contain_text("forest-3.jpg100%")

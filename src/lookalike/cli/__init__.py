@@ -2,6 +2,7 @@
 
 import os
 import sys
+import traceback
 import warnings
 from typing import Annotated, NoReturn
 
@@ -54,4 +55,6 @@ def main() -> NoReturn:
         note(f"lookalike: {error}")
     except OSError as error:
         note(f"lookalike: cannot use {error.filename or 'the output'}: {error.strerror or error}")
+    except Exception:  # our own fault; Python would exit with 1, which means no
+        traceback.print_exc()
     sys.exit(2)

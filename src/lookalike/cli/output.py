@@ -31,7 +31,8 @@ def emit_paths(paths: Iterable[Path], *, null: bool) -> None:
 def emit_table(rows: Sequence[Sequence[str]]) -> None:
     """The first column to the left, the others to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    emit("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows)
+    lines = ("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows)
+    emit(os.fsdecode(line.encode()) for line in lines)  # labels are UTF-8, whatever the locale
 
 
 def note(message: str) -> None:

@@ -75,8 +75,6 @@ def undo(decisions: Decisions, folder: Path | None) -> Cleared:
 
 
 def _move(copy: File, keeper: File, wanted: Path | None, batch: int, decisions: Decisions) -> Moved:
-    from send2trash import send2trash
-
     stamps = _stamps(copy, keeper)
     Specimen.of(keeper), Specimen.of(copy)  # each still has the very bytes that were compared
     with _claimed(_numbered(wanted), copy.path) if wanted else contextlib.nullcontext() as destination:
@@ -89,11 +87,21 @@ def _move(copy: File, keeper: File, wanted: Path | None, batch: int, decisions: 
                 if destination:
                     shutil.move(copy.path, destination)
                 else:
-                    send2trash(copy.path)
+                    _trash(copy.path)
         finally:
             if os.path.lexists(copy.path):
                 decisions.erase_move(move)
     return Moved(move, batch, copy.path, destination, keeper.path)
+
+
+def _trash(path: Path) -> None:
+    from send2trash import send2trash
+
+    # Where a drive has no recycle bin, Windows deletes outright and says nothing.
+    drive = path.parent.resolve().anchor
+    if os.name == "nt" and (drive.startswith("\\\\") or not os.path.isdir(os.path.join(drive, "$RECYCLE.BIN"))):
+        raise PictureError("its drive has no recycle bin; use --move-to")
+    send2trash(path)
 
 
 def _stamps(copy: File, keeper: File) -> tuple[Stamp, Stamp]:

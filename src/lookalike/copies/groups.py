@@ -53,15 +53,19 @@ class Grouper:
     keeper: Keeper
     dismissed: dict[bytes, set[bytes]]
     progress: OnProgress
+    against: Path | None = None  # only groups with files both in and outside this folder count
 
     def groups(self, level: Level) -> list[Group]:
         found = {"exact": self._exact, "same": self._same, "edited": self._edited}[level]()
         groups = [
             Group(level, files, self.keeper.reason(*files[:2]), self._protected(files[1:]))
             for files in map(_each_file_once, found)
-            if len(files) > 1
+            if len(files) > 1 and (not self.against or len(self._sides(files)) == 2)
         ]
         return sorted(groups, key=lambda group: str(group.keep))
+
+    def _sides(self, files: _Files) -> set[bool]:
+        return {file.path.is_relative_to(self.against) for file in files} if self.against else {False, True}
 
     def _protected(self, files: _Files) -> frozenset[Path]:
         return frozenset(file.path for file in files if self.keeper.protects(file))
@@ -132,7 +136,10 @@ class Grouper:
             listed.update((content, *members))
 
     def _copy_pairs(self, pictures: dict[int, _Files]) -> Iterator[tuple[int, int]]:
-        finder = Finder(self.library, self.folders, among=np.array(list(pictures), int))
+        """Between two folders, only the smaller one's pictures need to be queries."""
+        sides = ([one for one, files in pictures.items() if side in self._sides(files)] for side in (False, True))
+        queries, among = sorted(sides, key=len)
+        finder = Finder(self.library, self.folders, np.array(among, int))
 
         def matches(content: int) -> set[int]:
             with contextlib.suppress(PictureError):
@@ -141,16 +148,11 @@ class Grouper:
 
         pool = ThreadPoolExecutor(usable_cores())
         try:
-            for done, (content, found) in enumerate(zip(pictures, pool.map(matches, pictures), strict=True), 1):
-                self.progress(Progress("Matching", done, len(pictures)))
+            for done, (content, found) in enumerate(zip(queries, pool.map(matches, queries), strict=True), 1):
+                self.progress(Progress("Matching", done, len(queries)))
                 yield from ((content, match) for match in found)
         finally:
             pool.shutdown(cancel_futures=True)
-
-
-def across(groups: list[Group], folder: Path) -> list[Group]:
-    """The groups with files both inside and outside a folder."""
-    return [group for group in groups if len({file.path.is_relative_to(folder) for file in group.files}) == 2]
 
 
 def _each_file_once(files: _Files) -> _Files:

@@ -20,6 +20,8 @@ class Reader:
 
     describers: Sequence[Describer]
     keys: Sequence[str]  # as the machine that holds the index computed them
+    # Dask may answer a repeated call from memory, though the files have changed. This makes each run's calls new.
+    run: bytes = dataclasses.field(default_factory=lambda: os.urandom(8))
 
     def check(self) -> None:
         for describer, key in zip(self.describers, self.keys, strict=True):

@@ -38,7 +38,9 @@ class Palette:
     """Wanted colors, as `COLOR[:PERCENT]` or a mapping. Those without a share divide what is left."""
 
     def __init__(self, colors: Colors) -> None:
-        if isinstance(colors, Mapping):
+        if isinstance(colors, str):
+            colors = [colors]
+        elif isinstance(colors, Mapping):
             colors = [f"{color}:{share}" for color, share in colors.items()]
         if not 1 <= len(colors) <= MAX_COLORS:
             raise UsageError(f"give from 1 to {MAX_COLORS} colors")

@@ -19,7 +19,7 @@ from lookalike.errors import LookalikeError, PictureError
 from lookalike.pictures import raw
 from lookalike.pictures.appearance import Size, eight_bits, fit, render, shrink, to_srgb, upright
 from lookalike.pictures.formats import MAX_PIXELS, check_pixels, sniff
-from lookalike.pictures.headers import CUT_OFF, boxes, jxl_header, tiff_directory
+from lookalike.pictures.headers import CUT_OFF, boxes, check_tiff_is_whole, jxl_header, tiff_directory
 
 VERSION = 1  # part of every signature's key: raise it when a file would decode differently
 WORKING_SIDE = 128
@@ -97,6 +97,8 @@ def _format_of(data: bytes) -> str:
         raise PictureError("not a picture in any supported format" if data else "the file is empty")
     if data[4:8] == b"ftyp":
         list(boxes(data))  # a thumbnail survives a cut, so its decoder would not notice one
+    elif data[:4] in (b"II*\0", b"MM\0*"):
+        check_tiff_is_whole(data)
     return kind
 
 
@@ -104,8 +106,6 @@ def _announced_size(data: bytes, kind: str) -> Size:
     if kind == "JXL":
         return jxl_header(data)[:2]
     tags = tiff_directory(data)
-    if Tag.ImageWidth not in tags:
-        raise PictureError(CUT_OFF)
     return tags[Tag.ImageWidth], tags[Tag.ImageLength]
 
 

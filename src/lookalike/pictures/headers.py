@@ -4,6 +4,8 @@ import io
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from PIL.ExifTags import Base as Tag
+
 from lookalike.errors import PictureError
 
 if TYPE_CHECKING:
@@ -34,6 +36,18 @@ def tiff_directory(data: bytes, offset: int | None = None) -> "ImageFileDirector
     stream.seek(offset or tags.next)
     tags.load(stream)
     return tags
+
+
+def check_tiff_is_whole(data: bytes) -> None:
+    """Look where the pixels end: a RAW file's preview survives a cut, and libtiff would print about one."""
+    first = tiff_directory(data)
+    if Tag.ImageWidth not in first and Tag.Make not in first:
+        raise PictureError(CUT_OFF)
+    for tags in [first, *(tiff_directory(data, at) for at in first.get(Tag.SubIFDs, ()))]:
+        starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
+        lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
+        if any(start + length > len(data) for start, length in zip(starts, lengths, strict=False)):
+            raise PictureError(CUT_OFF)
 
 
 class JxlHeader(NamedTuple):

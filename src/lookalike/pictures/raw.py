@@ -7,9 +7,8 @@ from PIL import Image
 from PIL.ExifTags import Base as Tag
 from PIL.JpegImagePlugin import JpegImageFile
 
-from lookalike.errors import PictureError
 from lookalike.pictures.formats import check_pixels
-from lookalike.pictures.headers import CUT_OFF, tiff_directory
+from lookalike.pictures.headers import tiff_directory
 
 LARGE_PREVIEW = 640  # long side; anything smaller is a thumbnail, often with black bars
 _COLOR_FILTER_ARRAY = 32803
@@ -33,8 +32,6 @@ def develop(data: bytes) -> Developed | None:
     """The picture in a RAW file, or None if LibRaw does not know the file."""
     import rawpy
 
-    if data[:4] in (b"II*\0", b"MM\0*"):
-        _check_whole(data)
     with rawpy.RawPy() as raw:
         try:
             raw.open_buffer(io.BytesIO(data))
@@ -52,13 +49,3 @@ def develop(data: bytes) -> Developed | None:
         if image is None or max(image.size) < LARGE_PREVIEW:
             image = Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0))
         return Developed(image, _EXIF_ORIENTATION_OF_FLIP.get(sizes.flip, 1), (sizes.width, sizes.height))
-
-
-def _check_whole(data: bytes) -> None:
-    """The preview comes early in the file and survives a cut, so look where the sensor data ends."""
-    first = tiff_directory(data)
-    for tags in [first, *(tiff_directory(data, at) for at in first.get(Tag.SubIFDs, ()))]:
-        starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
-        lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
-        if any(start + length > len(data) for start, length in zip(starts, lengths, strict=False)):
-            raise PictureError(CUT_OFF)

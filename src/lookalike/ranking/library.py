@@ -37,8 +37,9 @@ class Library:
 
     def collection(self, describer: Describer, folders: Folders) -> Collection:
         def make() -> Collection:
-            found = Collection(describer, self.contents(folders), self.catalogue, self.derived)
-            if found.size < len(self.contents(folders)):
+            wanted = self.contents(folders)
+            found = Collection(describer, wanted, self.catalogue, self.derived)
+            if found.size < len(wanted):
                 found = Collection(describer, self.described(describer, folders), self.catalogue, self.derived)
             return found
 

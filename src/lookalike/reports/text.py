@@ -1,6 +1,5 @@
 """File names as text that is safe to show."""
 
-import os
 import re
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -8,7 +7,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 
 def as_unicode(name: object) -> str:
     r"""Valid Unicode: a byte that is not UTF-8 is spelled out, as in `\xe9`."""
-    return os.fsencode(str(name)).decode(errors="backslashreplace")
+    return str(name).encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def one_line(text: object) -> str:

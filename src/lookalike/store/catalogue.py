@@ -80,7 +80,7 @@ class Catalogue:
         inside, bounds = within(folders)
         ordered = f"""SELECT files.id FROM directories CROSS JOIN files ON directories.id = files.directory
             WHERE state = 1 AND {inside} ORDER BY directories.path, name"""
-        return self.database.integers("id", f"FROM ({ordered})", bounds)
+        return np.array([file for (file,) in self.database.rows(ordered, bounds)], int)
 
     def directories(self, folders: Folders) -> list[Path]:
         """The directories that directly hold pictures."""

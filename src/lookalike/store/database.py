@@ -53,7 +53,7 @@ class Database:
         return rows[0][0] if rows else None
 
     def integers(self, column: str, rest: str, parameters: Sequence[object] = ()) -> Ints:
-        """A whole column. As one text it arrives several times sooner than as a million tuples."""
+        """A whole column, in any order. As one text it arrives several times sooner than as a million tuples."""
         return np.fromstring(self.value(f"SELECT group_concat({column}) {rest}", parameters) or "", int, sep=",")
 
     @property
