@@ -14,7 +14,7 @@ from lookalike.evaluation.labels import COREL_CLASSES
 from lookalike.evaluation.run import Result, evaluate
 from lookalike.methods import get_method
 
-METHODS = ["blend", "neural", "neural:size=168", "cah", "cah:rotation=best", "moments"]
+METHODS = ["blend", "neural", "cah", "cah:rotation=best", "moments"]
 SETS = {"corel1000": ("with_query", "P@20"), "coil100": ("with_query", "P@14"), "scenes": ("without_query", "mAP")}
 COPIES = {
     "half the size": lambda image: jpeg(scaled(image, 0.5), 85),

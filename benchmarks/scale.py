@@ -44,7 +44,7 @@ def growth(size: int) -> dict[str, str]:
         seconds, megabytes = time_and_memory(*arguments, "--index", path)
         results[work] = f"{duration(seconds)}, {megabytes} MB"
 
-    measure("Index", "index", folder)
+    measure("Index with `blend` and `cah`", "index", folder, "--method", "blend", "--method", "cah")
     results["Size of the index"] = f"{sum(file.stat().st_size for file in path.rglob('*')) / 10**6:,.0f} MB"
     measure("Update, unchanged", "index", folder)
     measure("Search with `--no-update`", "search", query, "--no-update")

@@ -109,7 +109,10 @@ def _text_of(table: Path) -> str:
 def _rows(text: str, delimiter: str, table: Path) -> _Rows:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
-        rows = [(reader.line_num, [unicodedata.normalize("NFC", cell.strip("\0").strip()) for cell in cells]) for cells in reader]
+        rows = [
+            (reader.line_num, [unicodedata.normalize("NFC", cell.strip("\0").strip()) for cell in cells])
+            for cells in reader
+        ]
     except csv.Error as error:
         raise UsageError(f"{table}, line {reader.line_num}: {error}; save it as CSV") from error
     return [(line, cells) for line, cells in rows if any(cells)]

@@ -1,6 +1,7 @@
 """The protocol that every method follows."""
 
 import dataclasses
+import functools
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
@@ -77,5 +78,5 @@ class Method(Describer):
 
     def likeness(self, query: Codes, rows: Codes) -> Floats:
         """`similarity` in the query's best orientation."""
-        best: Floats = np.maximum.reduce([self.similarity(variant, rows) for variant in self.variants(query)])
+        best: Floats = functools.reduce(np.maximum, (self.similarity(one, rows) for one in self.variants(query)))
         return best

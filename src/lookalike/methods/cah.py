@@ -79,7 +79,7 @@ class ColorAngleHistogram(Method):
 
     def similarity(self, query: Codes, rows: Codes) -> Floats:
         if self.distance == "paper":
-            return distances.total(distances.paper, query, rows) / 255**2
+            return distances.total(distances.paper, query, rows) * 255.0**-2
         if self.distance == "euclidean":
             return np.sqrt(distances.total(distances.squared, query, rows)) / -255
         return distances.total(distances.chi2, query, rows) / -distances.CHI2_UNIT

@@ -22,10 +22,15 @@ _bytes_summed = 0
 
 
 def paper(a: Any, b: Any) -> Any:
-    """Equations 8 and 9, times 255 squared."""
+    """Equations 8 and 9 as one product: (1 - gap) * smaller, or if either is zero, (0 - gap) * 1.
+
+    255 stands for 1. The casts let the compiler work on 32 pairs at a time.
+    """
     smaller = np.minimum(a, b)
-    gap = np.maximum(a, b) - smaller
-    return (255 - gap) * smaller - 255 * gap * (smaller == 0)
+    gap = np.uint8(np.maximum(a, b) - smaller)
+    either_is_zero = np.uint8(np.uint8(255) * (smaller == 0))
+    closeness = np.int16(np.int16(np.uint8(~either_is_zero)) - gap)
+    return np.int32(closeness) * np.int32(np.uint8(smaller | either_is_zero))
 
 
 def squared(a: Any, b: Any) -> Any:
@@ -48,11 +53,9 @@ def total(term: Term, query: Codes, rows: Codes, first: int = 0) -> Ints:
     if _bytes_summed > _COMPILE_AFTER_BYTES:
         _compiled(term)(np.ascontiguousarray(query), np.ascontiguousarray(rows), first, sums)
         return sums
-    wide = query.astype(np.int32)
     for start in range(0, len(rows), _BLOCK_ROWS):
         block = slice(start, start + _BLOCK_ROWS)
-        values = rows[block, first : first + len(query)].astype(np.int32)
-        term(wide, values).sum(axis=1, dtype=np.int32, out=sums[block])
+        term(query, rows[block, first : first + len(query)]).sum(axis=1, dtype=np.int32, out=sums[block])
     return sums
 
 

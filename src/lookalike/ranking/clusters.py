@@ -9,7 +9,7 @@ from lookalike.store.catalogue import Catalogue
 from lookalike.store.derived import Derived
 
 WORTHWHILE_FROM = 200_000  # pictures; below this, a whole scan takes a few milliseconds
-PROBES = 24
+PROBES = 36
 _RETRAIN_AT_GROWTH = 4
 _SAMPLES_A_CLUSTER = 32
 _BLOCK_ROWS = 8192

@@ -1,7 +1,7 @@
 """The signatures of the pictures in some folders, and the scan for the best of them."""
 
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from lookalike.store.derived import Derived
 
 Likeness = Callable[[Codes], Floats]
 
-_BLOCK_BYTES = 8 << 20
+_BLOCK_BYTES = 16 << 20
 
 
 class Candidates(NamedTuple):
@@ -51,8 +51,7 @@ class Collection:
             if len(members.contents) >= count:
                 return _best_of(members, likeness, count)
         score = functools.partial(_best_of, likeness=likeness, count=count)
-        parts = list(_threads().map(score, self._blocks) if len(self._blocks) > 1 else map(score, self._blocks))
-        return merged(parts, count)
+        return _merged(list((_threads().map if len(self._blocks) > 1 else map)(score, self._blocks)), count)
 
     def rows(self) -> Iterator[tuple[Ints, Codes]]:
         """All the contents and their signatures, a block at a time."""
@@ -71,13 +70,15 @@ class Collection:
         return blocks
 
     def _members(self, nearest: Ints) -> _Block:
-        contents, codes = [], []
+        chosen = []
         for segment, mask in zip(self._segments, self._masks, strict=True):
-            rows = ranges(segment["starts"][nearest], segment["starts"][nearest + 1])
-            rows = rows[mask[rows]]
-            contents.append(segment["contents"][rows])
-            codes.append(segment["codes"].take(rows, axis=0))
-        return _Block(np.concatenate(contents), np.concatenate(codes), None)
+            rows = _ranges(segment["starts"][nearest], segment["starts"][nearest + 1])
+            chosen.append((segment, rows if self.size == self._stored else rows[mask[rows]]))
+        contents = np.concatenate([segment["contents"][rows] for segment, rows in chosen])
+        codes, start = np.empty((len(contents), chosen[0][0]["codes"].shape[1]), np.uint8), 0
+        for segment, rows in chosen:  # straight into place; only "clip" spares NumPy a buffer
+            segment["codes"].take(rows, axis=0, out=codes[start : (start := start + len(rows))], mode="clip")
+        return _Block(contents, codes, None)
 
     def _pack(self, contents: Ints, signatures: list[bytes]) -> dict[str, Array]:
         """A segment's matrix; with clusters, the members of each lie together."""
@@ -85,24 +86,23 @@ class Collection:
         signatures.clear()
         if not self._clusters:
             return {"codes": codes, "contents": contents}
-        order, starts = grouped(self._clusters.assign(codes), len(self._clusters))
+        order, starts = _grouped(self._clusters.assign(codes), len(self._clusters))
         return {"codes": codes[order], "contents": contents[order], "starts": starts}
 
 
-def grouped(labels: Ints, count: int) -> tuple[Ints, Ints]:
+def _grouped(labels: Ints, count: int) -> tuple[Ints, Ints]:
     """The order that sorts by label, and where each label starts in it, with the end last."""
     order = np.argsort(labels, kind="stable")
     return order, np.searchsorted(labels[order], np.arange(count + 1))
 
 
-def ranges(starts: Ints, ends: Ints) -> Ints:
+def _ranges(starts: Ints, ends: Ints) -> Ints:
     """Several ranges, one after the other."""
     lengths = ends - starts
     return np.asarray(np.arange(lengths.sum()) + np.repeat(ends - lengths.cumsum(), lengths))
 
 
-def merged(parts: Iterable[Candidates], count: int) -> Candidates:
-    parts = list(parts)
+def _merged(parts: list[Candidates], count: int) -> Candidates:
     if not parts:
         return Candidates(np.empty(0, int), np.empty((0, 0), np.uint8), np.empty(0), 0.0)
     contents, codes, likeness = (np.concatenate([part[field] for part in parts]) for field in range(3))
@@ -123,9 +123,14 @@ def _best_of(block: _Block, likeness: Likeness, count: int) -> Candidates:
 
 def _top(values: Floats, count: int) -> Ints:
     """Ties are all kept, so that the order of indexing cannot decide between them."""
-    bar = np.partition(values, -count)[-count] if count < len(values) else -np.inf
-    top = np.flatnonzero(values >= bar)
+    top = np.arange(len(values)) if len(values) < 64 * count else np.flatnonzero(values >= _bar(values[::16], count))
+    top = top[values[top] >= _bar(values[top], count)]
     return top[np.argsort(-values[top], kind="stable")]
+
+
+def _bar(values: Floats, count: int) -> float:
+    """The least of the best `count`. A sample's bar is no higher than the whole's, so it weeds out most cheaply."""
+    return float(np.partition(values, -count)[-count]) if count < len(values) else -np.inf
 
 
 @functools.cache
