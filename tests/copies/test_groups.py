@@ -8,8 +8,9 @@ from PIL import Image, ImageDraw
 
 import lookalike
 from benchmarks import near_misses
-from benchmarks.edits import jpeg, scaled
+from benchmarks.edits import jpeg, scaled, words
 from benchmarks.near_misses import saved
+from lookalike.copies import specimen
 from scripts.draw_examples import example
 from tests.support import HERE, blotches
 
@@ -60,6 +61,13 @@ def test_a_near_miss_is_never_grouped(index, folder, pair):
         for side, data in zip("ab", pair(example("forest", seed), random.Random(seed)), strict=True)
     }
     assert grouped(index, folder, files) == []
+
+
+def test_pages_that_look_alike_from_afar_are_each_read_once(index, folder, monkeypatch):
+    dice, decoded, decode = random.Random(0), [], specimen.decode
+    monkeypatch.setattr(specimen, "decode", lambda *given: (decoded.append(1), decode(*given))[1])
+    pages = {f"{number}.png": saved(near_misses.page([words(dice, 30) for _ in range(40)])) for number in range(12)}
+    assert (grouped(index, folder, pages), len(decoded)) == ([], 12)
 
 
 def test_flat_pictures_one_level_apart_are_not_grouped(index, folder):

@@ -2,8 +2,7 @@
 
 import contextlib
 import dataclasses
-import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -13,8 +12,7 @@ import numpy as np
 from lookalike.copies.finder import CHECK_SIDE, Finder
 from lookalike.copies.fingerprint import Fingerprint, Neighbors
 from lookalike.copies.keeper import Keeper
-from lookalike.copies.sameness import same_shape
-from lookalike.copies.specimen import Specimen
+from lookalike.copies.specimen import Judge
 from lookalike.errors import PictureError
 from lookalike.indexing.indexer import OnProgress, Progress
 from lookalike.indexing.workers import usable_cores
@@ -71,14 +69,14 @@ class Grouper:
         return frozenset(file.path for file in files if self.keeper.protects(file))
 
     def _holders(self, contents: Sequence[int]) -> dict[int, _Files]:
-        """Each content's files, from the best content down. Dismissed twins stand for themselves alone."""
-        holders = self.library.catalogue.files_with(contents, self.folders)
-        best_first = {
+        """Each content's files. Dismissed twins stand for themselves alone."""
+        return {
             content: self.keeper.ordered(files)[: 1 if self._are_dismissed(files[0], files) else None]
-            for content, files in holders.items()
+            for content, files in self.library.catalogue.files_with(contents, self.folders).items()
         }
-        leaders = self.keeper.ordered([files[0] for files in best_first.values()])
-        return {leader.content: best_first[leader.content] for leader in leaders}
+
+    def _best_first(self, pictures: Iterable[_Files]) -> list[int]:
+        return [file.content for file in self.keeper.ordered([files[0] for files in pictures])]
 
     def _are_dismissed(self, file: File, others: _Files) -> bool:
         partners = self.dismissed.get(file.digest)
@@ -95,18 +93,13 @@ class Grouper:
         neighbors = Neighbors(self.library.collection(Fingerprint(), self.folders).rows())
         crowded = neighbors.crowded(lambda done, total: self.progress(Progress("Sifting", done, total)))
         unplaced = self._holders([*crowded, *self.library.catalogue.repeated_contents(self.folders)])
-        specimen = functools.lru_cache(maxsize=8)(Specimen.of)
-        order = list(unplaced)
+        order, judge = self._best_first(unplaced.values()), Judge()
         for content in order:
             self.progress(Progress("Comparing", len(order) - len(unplaced), len(order)))
             if files := unplaced.pop(content, None):
-                keeper = files[0]
-                for other in (unplaced[near] for near in neighbors.of(content) if near in unplaced):
-                    sizes = (keeper.width, keeper.height), (other[0].width, other[0].height)
-                    if same_shape(*sizes) and not self._are_dismissed(other[0], files):
-                        with contextlib.suppress(PictureError):  # gone or changed: no duplicate of anything
-                            if specimen(keeper).is_same_as(specimen(other[0])):
-                                files += unplaced.pop(other[0].content)
+                for other in (unplaced[near][0] for near in neighbors.of(content) if near in unplaced):
+                    if not self._are_dismissed(other, files) and judge.are_same(files[0], other):
+                        files += unplaced.pop(other.content)
                 yield self.keeper.ordered(files)
         self.progress(Progress("Comparing", len(order), len(order)))
 
@@ -123,7 +116,7 @@ class Grouper:
                 partners[content].add(match)
                 partners[match].add(content)
 
-        order = [file.content for file in self.keeper.ordered([files[0] for files in pictures.values()])]
+        order = self._best_first(files for content, files in pictures.items() if partners[content] or len(files) > 1)
         place = {content: at for at, content in enumerate(order)}
         listed: set[int] = set()
         for content in order:

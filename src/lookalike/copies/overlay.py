@@ -34,13 +34,14 @@ class Evidence(NamedTuple):
     def is_copy(self) -> bool:
         if self.covered < 0.5 or self.extent < 0.2 or self.replaced > 0.025:
             return False
-        if self.agreeing < _AMPLE:  # drawings, pages and smooth pictures must agree wherever both have detail
-            return (
-                self.clashing < 0.03 * self.agreeing and self.conflicting < self.agreeing / 2 and self.miscolored < 0.1
-            )
-        # A caption or watermark adds detail to one side, and a crop set among other things conflicts outside.
-        within = self.conflicting_within
-        return within < self.agreeing and min(self.clashing, within) < 0.35 * self.agreeing and self.miscolored < 0.6
+        # A caption or watermark adds detail to one side only, and what surrounds a crop or a turned picture
+        # conflicts outside the outline. Neither speaks against a copy.
+        telling = min(self.clashing, self.conflicting_within)
+        if self.agreeing >= _AMPLE:
+            return telling < 0.35 * self.agreeing and self.conflicting_within < self.agreeing and self.miscolored < 0.6
+        # Drawings, pages and smooth pictures give less evidence, so all of it must agree.
+        telling = telling if self.extent > 0.5 else self.clashing
+        return telling < 0.03 * self.agreeing and self.conflicting < self.agreeing / 2 and self.miscolored < 0.1
 
 
 def evidence(query: Pixels, other: Pixels, matrix: Floats) -> Evidence:

@@ -29,6 +29,15 @@ def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
     return abs(width * large_height - height * large_width) <= 1.01 * max(large_width, large_height)
 
 
+def sketch(pixels: Array) -> Array:
+    return cv2.resize(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), (64, 64), interpolation=cv2.INTER_AREA)
+
+
+def sketches_agree(first: Array, second: Array, shortest_side: int) -> bool:
+    """A quick no. The fewer pixels a cell of a sketch averages, the more error it keeps."""
+    return cv2.norm(first, second, cv2.NORM_INF) <= 4 + 7000 / shortest_side
+
+
 def same_pixels(first: Picture, second: Picture) -> bool:
     if not same_shape((first.width, first.height), (second.width, second.height)):
         return False

@@ -2,7 +2,8 @@
 
 import functools
 
-from lookalike.copies.sameness import COMPARE_SIDE, same_pixels, same_shape
+from lookalike.arrays import Array
+from lookalike.copies.sameness import COMPARE_SIDE, same_pixels, same_shape, sketch, sketches_agree
 from lookalike.errors import PictureError
 from lookalike.pictures.decode import Picture, decode
 from lookalike.pictures.details import Details, all_frames, details_of
@@ -55,6 +56,30 @@ class Specimen:
     @functools.cached_property
     def _own_details(self) -> Details:
         return self.details(self.picture.format)
+
+
+class Judge:
+    """Compares many files. Pages and screenshots all look alike from afar, so it keeps a sketch of each file
+    that it has read, and most of their pairs are settled without reading either again."""
+
+    def __init__(self) -> None:
+        self._specimen = functools.lru_cache(maxsize=3)(Specimen.of)
+        self._sketches: dict[int, Array] = {}
+
+    def are_same(self, first: File, second: File) -> bool:
+        if not same_shape((first.width, first.height), (second.width, second.height)):
+            return False
+        shortest = min(first.width, first.height, second.width, second.height)
+        try:
+            near = sketches_agree(self._sketch(first), self._sketch(second), shortest)
+            return near and self._specimen(first).is_same_as(self._specimen(second))
+        except PictureError:  # gone or changed, and so no duplicate of anything
+            return False
+
+    def _sketch(self, file: File) -> Array:
+        if file.content not in self._sketches:
+            self._sketches[file.content] = sketch(self._specimen(file).picture.pixels)
+        return self._sketches[file.content]
 
 
 def _two_shots(first: Details, second: Details) -> bool:
