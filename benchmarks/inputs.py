@@ -26,9 +26,9 @@ def small_jpegs(count: int) -> Path:
     return _made("small", count, (384, 256))
 
 
-def camera_jpegs() -> Path:
-    """300 of 8 megapixels."""
-    return _made("camera", 300, (3456, 2304))
+def camera_jpegs(count: int) -> Path:
+    """8 megapixels."""
+    return _made("camera", count, (3456, 2304))
 
 
 def library(count: int) -> Path:
