@@ -29,7 +29,11 @@ def main() -> None:
         blend: dict[str, Result] = {}
         rows = (method_row(method, Path(temporary, method.replace(":", " ")), blend) for method in METHODS)
         table("Methods", ["Method", "Corel P@20", "COIL P@14", "Scenes mAP", "Pictures a second", "Bytes"], rows)
-        table("blend on the classes that chose its weights, and on the others", ["Classes", *SETS], halves(blend))
+        table(
+            "blend on the classes that chose its weights, and on the others",
+            ["Classes", "Corel P@20", "COIL P@14", "Scenes mAP"],
+            halves(blend),
+        )
         with Index(Path(temporary, "blend")) as index:
             rows = (
                 [name, *copies_first(index, data() / name, step).values()]
