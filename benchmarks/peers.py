@@ -55,7 +55,6 @@ def index_anew(folder: Path, method: str) -> Callable[[], None]:
 def indexing() -> Iterator[list[str]]:
     sets = {
         "300 camera JPEGs": (inputs.camera_jpegs(300), PEERS),
-        "1,000 camera JPEGs": (inputs.camera_jpegs(1000), ["imgdd", "bare reduced decoding"]),
         "20,000 small JPEGs": (inputs.small_jpegs(20_000), PEERS),
         "10,000 small JPEGs": (inputs.small_jpegs(10_000), ["pHash"]),
         "Corel's 1,000 JPEGs": (data() / "corel1000", ["pHash", "czkawka"]),
