@@ -8,7 +8,6 @@ from pathlib import Path
 from lookalike.cli.output import counted, note, progress_bar
 from lookalike.errors import UsageError
 from lookalike.index import Index
-from lookalike.indexing.indexer import Report
 from lookalike.pictures.read import Source, read_bytes
 
 
@@ -19,12 +18,11 @@ def opened(path: Path | None, workers: int | None = None) -> Iterator[Index]:
         yield index
 
 
-def update(index: Index, folders: Sequence[Path], methods: Sequence[str], exclude: list[str] | None) -> Report:
+def update(index: Index, folders: Sequence[Path], methods: Sequence[str], exclude: list[str] | None) -> None:
     report = index.update(folders, method=methods, exclude=exclude)
     if report.skipped:
         require_pictures(index, folders)
         note(f"Skipped {counted(len(report.skipped), 'file')}; lookalike status says why.")
-    return report
 
 
 def require_pictures(index: Index, folders: Sequence[Path]) -> None:
