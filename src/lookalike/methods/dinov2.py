@@ -12,6 +12,7 @@ import xxhash
 
 from lookalike.arrays import Array
 from lookalike.errors import LookalikeError, import_extra
+from lookalike.methods import telemetry
 
 REPOSITORY = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
@@ -43,9 +44,9 @@ def file_checksum(path: Path) -> str:
 
 
 def _download() -> Path:
-    hub = import_extra("huggingface_hub", "neural")
+    hub = telemetry.model_hub()
     try:
-        return Path(hub.hf_hub_download(REPOSITORY, WEIGHTS_FILE, revision=REVISION))
+        return Path(hub.hf_hub_download(REPOSITORY, WEIGHTS_FILE, revision=REVISION, token=False))
     except Exception as error:  # the hub's, the HTTP library's or the disk's
         raise LookalikeError(
             f"cannot download {REPOSITORY} ({type(error).__name__}); connect once, or put its {WEIGHTS_FILE} "

@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from lookalike.arrays import Floats, Pixels
-from lookalike.errors import LookalikeError, UsageError, import_extra
-from lookalike.methods import dinov2
+from lookalike.errors import LookalikeError, UsageError
+from lookalike.methods import dinov2, telemetry
 from lookalike.methods.embedding import Embedding, unit
 
 # ImageNet's, which nearly every image model expects.
@@ -84,8 +84,7 @@ class Neural(Embedding):
     def _session(self) -> Any:
         key = self.key
         if key not in _sessions:
-            runtime = import_extra("onnxruntime", "neural")
-            runtime.disable_telemetry_events()
+            runtime = telemetry.onnx_runtime()
             folder = Path(self.model) if self.model else None
             path = self.model if self._is_onnx else dinov2.graph_file(folder, self.size)
             options = runtime.SessionOptions()

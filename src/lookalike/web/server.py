@@ -20,7 +20,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from lookalike.errors import LookalikeError, StoreError, UsageError
-from lookalike.reports.text import readable
+from lookalike.text import readable
 from lookalike.web import api
 from lookalike.web.guard import Guard
 from lookalike.web.site import Site
@@ -31,8 +31,11 @@ _USUAL_PORT = 8750
 
 def create_app(site: Site, token: str) -> Guard:
     version = importlib.metadata.version("lookalike")
-    # FastAPI's own documentation pages load scripts from the network.
-    app = FastAPI(title="Lookalike", version=version, openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)
+    # FastAPI's own documentation pages load scripts from the network, and its telemetry obeys the environment.
+    app = FastAPI(
+        title="Lookalike", version=version, openapi_url="/api/openapi.json", docs_url=None, redoc_url=None,
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+    )  # fmt: skip
     app.state.site = site
     app.include_router(api.router)
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
