@@ -7,7 +7,7 @@ import sys
 
 from lookalike.indexing.workers import usable_cores
 
-NAMES = ["papers", "quality", "copies", "peers", "scale", "features", "serving", "writer"]
+NAMES = ["papers", "quality", "copies", "clearing", "peers", "scale", "features", "serving", "writer"]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

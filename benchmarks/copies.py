@@ -1,4 +1,4 @@
-"""How many edited copies are found, beside two perceptual hashes, and how well `same` tells pairs apart."""
+"""How many edited copies are found, beside two perceptual hashes."""
 
 import io
 import random
@@ -11,11 +11,10 @@ import numpy as np
 import pdqhash
 from PIL import Image, ImageOps
 
-from benchmarks import near_misses
 from benchmarks.edits import EDITS, SHARED_PARTS, jpeg
 from benchmarks.inputs import data
 from benchmarks.tables import table
-from lookalike import Index, same
+from lookalike import Index
 from lookalike.indexing.workers import usable_cores
 
 A_KIND = 50  # originals for each kind of edit, each used in both directions
@@ -39,7 +38,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary, Index(Path(temporary, "index")) as index:
         edited(index, Path(temporary, "edited"), corel, [opened(path) for path in photos[:40]])
         strangers(index, Path(temporary, "marked"), corel, photos)
-    sameness(corel)
 
 
 def edited(index: Index, folder: Path, corel: list[Path], others: list[Image.Image]) -> None:
@@ -87,17 +85,4 @@ def strangers(index: Index, folder: Path, corel: list[Path], photos: list[Path])
         "Other matches",
         ["Queries", "Number", "With a match"],
         [*rows, ["other shots of an indexed scene", len(hits), sum(hits)]],
-    )
-
-
-def sameness(corel: list[Path]) -> None:
-    def share(pair: near_misses.Pair) -> str:
-        answers = in_parallel(lambda seed: same(*pair(opened(corel[seed * 10]), random.Random(seed))), range(100))
-        return f"{sum(answers)} of 100"
-
-    kinds = [(pair, "yes") for pair in near_misses.SAME] + [(pair, "no") for pair in near_misses.DIFFERENT]
-    table(
-        "The level `same`",
-        ["Pair", "Should match", "Matched"],
-        ([pair.__name__.replace("_", " "), right, share(pair)] for pair, right in kinds),
     )

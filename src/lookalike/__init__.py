@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from lookalike.errors import LookalikeError, PictureError, StoreError, UsageError
 
 if TYPE_CHECKING:
-    from lookalike.copies.finder import Copy
-    from lookalike.copies.groups import Group
+    from lookalike.clearing.group import Group
     from lookalike.index import Index
     from lookalike.indexing.indexer import Progress, Report
+    from lookalike.matching.finder import Copy
     from lookalike.methods.base import Method
     from lookalike.pairs import compare, describe, same
     from lookalike.pictures.read import read_picture
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that a worker process or --help imports only what it needs.
 _MODULE_OF = {
-    "Copy": "copies.finder",
-    "Group": "copies.groups",
+    "Copy": "matching.finder",
+    "Group": "clearing.group",
     "Index": "index",
     "Match": "ranking.search",
     "Method": "methods.base",

@@ -12,30 +12,38 @@ import platformdirs
 
 from lookalike import arguments
 from lookalike.arrays import Ints
-from lookalike.copies import clearing
-from lookalike.copies.clearing import Cleared
-from lookalike.copies.finder import Copy, find_copies
-from lookalike.copies.fingerprint import Fingerprint
-from lookalike.copies.groups import Group, Grouper, Level
-from lookalike.copies.keeper import Keep, Keeper
-from lookalike.copies.keypoints import Keypoints
+from lookalike.clearing import moves, plan, undo
+from lookalike.clearing.group import Group
+from lookalike.clearing.keeper import Keep, Keepers
+from lookalike.clearing.places import FolderSet, Places
+from lookalike.clearing.plan import Plan
+from lookalike.clearing.rule import Rule
+from lookalike.clearing.undo import Cleared
 from lookalike.errors import PictureError, UsageError
+from lookalike.grouping.dismissed import Dismissal, Dismissed
+from lookalike.grouping.families import Families, Level
+from lookalike.grouping.verdicts import Verdicts
 from lookalike.indexing.indexer import Indexer, OnProgress, Report
 from lookalike.indexing.workers import Workers
+from lookalike.matching.finder import Copy, find_copies
+from lookalike.matching.fingerprint import Fingerprint
+from lookalike.matching.keypoints import Keypoints
 from lookalike.methods import DEFAULT_METHOD, get_method
 from lookalike.methods.base import Describer, Method
 from lookalike.methods.cah import ColorAngleHistogram, Explanation
 from lookalike.methods.palette import Colors, ColorShares, Palette
+from lookalike.pictures.formats import is_picture, not_a_picture
 from lookalike.pictures.preview import THUMBNAIL_SIDE, preview, thumbnail
-from lookalike.pictures.read import PathLike, Region, Source, digest_of, read_bytes, read_picture
+from lookalike.pictures.read import PathLike, Region, Source, digest_of_file, read_picture
 from lookalike.ranking import search
 from lookalike.ranking.library import Library
 from lookalike.ranking.search import Limits, Match, OwnFiles, Signatures
 from lookalike.store import retention
 from lookalike.store.catalogue import Catalogue
-from lookalike.store.database import FORMAT, Database
-from lookalike.store.decisions import Decisions, Moved
+from lookalike.store.database import Database
 from lookalike.store.derived import Derived
+from lookalike.store.journal import Journal, Moved
+from lookalike.store.migrations import FORMAT
 from lookalike.store.records import File, Folders, Skipped
 
 Where = PathLike | Sequence[PathLike] | None  # a folder, several, or the whole index
@@ -50,6 +58,7 @@ class Status:
     signatures: dict[str, int]  # by method, version and options
     skipped: list[Skipped]
     moved: list[Moved]
+    excludes: dict[Path, list[str]]
 
 
 class Index:
@@ -64,7 +73,8 @@ class Index:
         self._progress: OnProgress = progress or (lambda _: None)
         self._database = Database(self.path)
         self._catalogue = Catalogue(self._database)
-        self._decisions = Decisions(self._database)
+        self._journal = Journal(self._database)
+        undo.recover(self._journal)
         self._library = Library(self._catalogue, Derived(self._catalogue), self._complete)
 
     def __enter__(self) -> Self:
@@ -159,34 +169,70 @@ class Index:
         against: PathLike | None = None,
         keep: Keep = "best",
         protect: Where = None,
+        prefer: Where = None,
     ) -> list[Group]:
         """Groups of the same picture. With `against`, only those that have files in and outside that folder."""
         arguments.one_of("level", level, Level)
         arguments.one_of("keep", keep, Keep)
-        folders, other, protected = _folders(folder), _folders(against), _folders(protect)
-        if missing := [one for one in (*protected, *other) if not one.is_dir()]:
+        folders, other, protected, preferred = map(_folders, (folder, against, protect, prefer))
+        if missing := [one for one in (*protected, *other, *preferred) if not one.is_dir()]:
             raise UsageError(f"{missing[0]} is not a folder; check the path")
-        if other and any(one.is_relative_to(other[0]) for one in folders):
-            raise UsageError(f"{folders[0]} is inside {other[0]}; compare two separate folders")
-        keeper, dismissed = Keeper(keep, (*protected, *other)), self._decisions.dismissed()
+        archive = FolderSet(other)
+        if inner := next(filter(archive.covers, folders), None):
+            raise UsageError(f"{inner} is inside {other[0]}; compare two separate folders")
         scope = (*folders, *other) if folders else ()
-        return Grouper(self._library, scope, keeper, dismissed, self._progress, *other).groups(level)
+        places = Places(scope or tuple(self._catalogue.roots()), (*protected, *other), self._catalogue.exclusion())
 
-    def clear(self, groups: Sequence[Group], *, trash: bool = False, move_to: PathLike | None = None) -> Cleared:
-        """Move every group's others to the trash or to a folder, each after a last check."""
+        def side_of(file: File) -> bool:
+            return file.path in archive
+
+        verdicts = Verdicts()
+        families = Families(self._library, scope, verdicts, self._progress, side_of if archive else None)
+        keepers = Keepers(Rule(verdicts, places), verdicts, Dismissed(self._catalogue), keep, FolderSet(preferred))
+        groups = [group for family in families.at(level) for group in keepers.groups(level, family)]
+        wanted = (group for group in groups if not archive or len(set(map(side_of, group.files))) == 2)
+        return sorted(wanted, key=lambda group: str(group.keep))
+
+    def write_plan(self, path: PathLike, groups: Sequence[Group]) -> None:
+        """A CSV file with a row for each file, whose `action` a person can change."""
+        plan.write_plan(not_a_picture(arguments.resolved(path)), groups)
+
+    def read_plan(self, path: PathLike) -> Plan:
+        """What a person left in such a file, for `clear`."""
+        return plan.read_plan(Path(path).expanduser(), tuple(self._catalogue.roots()))
+
+    def clear(self, groups: Sequence[Group] | Plan, *, trash: bool = False, move_to: PathLike | None = None) -> Cleared:
+        """Move the groups' spare files, or what a plan says, to the trash or to a folder, each after a last check."""
         if trash == (move_to is not None):
             raise UsageError("choose either the trash or a folder to move to")
         destination = None if move_to is None else arguments.resolved(move_to)
-        return clearing.clear(groups, destination, list(self._catalogue.roots()), self._decisions)
+        clearing = moves.Clearing(self._journal, destination, tuple(self._catalogue.roots()))
+        if isinstance(groups, Plan):
+            return clearing.carry_out(groups.removals)
+        removals, dismissed = moves.removals_of(groups, Dismissed(self._catalogue))
+        cleared = clearing.carry_out(removals)
+        return Cleared(cleared.moved, dismissed + cleared.skipped)
 
     def undo(self, folder: PathLike | None = None) -> Cleared:
-        """Put back what `clear` moved to this folder; by default, what it last moved to any."""
-        return clearing.undo(self._decisions, None if folder is None else arguments.resolved(folder))
+        """Put back what `clear` moved to this folder; by default, what it last moved anywhere."""
+        return undo.undo(self._journal, None if folder is None else arguments.resolved(folder))
 
     def dismiss(self, first: PathLike, *others: PathLike) -> None:
         """Remember that the first file is no duplicate of the others."""
-        own, *theirs = (digest_of(read_bytes(path)) for path in (first, *others))
-        self._decisions.dismiss((own, other) for other in theirs)
+        Dismissed(self._catalogue).add(arguments.resolved(first), _folders(others))
+
+    def undismiss(self, first: PathLike, *others: PathLike) -> int:
+        """Take that back, with no others for all of the first's pairs, and say how many pairs there were."""
+        return Dismissed(self._catalogue).take_back(arguments.resolved(first), _folders(others))
+
+    def dismissals(self) -> list[Dismissal]:
+        return Dismissed(self._catalogue).listed()
+
+    def holds(self, path: PathLike) -> bool:
+        """Whether a file is one of the library's pictures, by its bytes or by its place."""
+        real = arguments.resolved(path)
+        roots = FolderSet(tuple(self._catalogue.roots()))
+        return is_picture(real) and (real in roots or bool(self._catalogue.paths_with_digest(digest_of_file(real))))
 
     def forget(self, folder: PathLike) -> int:
         """Drop a folder and its signatures from the index, and say how many pictures it had."""
@@ -205,8 +251,19 @@ class Index:
     def status(self, folder: Where = None) -> Status:
         folders, catalogue = _folders(folder), self._catalogue
         counts = {one: self.count(one) for one in folders or catalogue.roots()}
-        skipped, moved = catalogue.skipped(folders), self._decisions.moves()
-        return Status(self.path, FORMAT, self.count(folders), counts, catalogue.kinds(), skipped, moved)
+        moved = [entry.as_moved for entry in self._journal.entries()]
+        kinds, skipped = catalogue.kinds(), catalogue.skipped(folders)
+        return Status(self.path, FORMAT, self.count(folders), counts, kinds, skipped, moved, self.excludes(folder))
+
+    def excludes(self, folder: Where = None) -> dict[Path, list[str]]:
+        """The remembered patterns that apply in a folder, by the folder that they were given for."""
+        folders = _folders(folder)
+        return {
+            root: patterns
+            for root, patterns in self._catalogue.roots().items()
+            if patterns
+            and (not folders or any(one.is_relative_to(root) or root.is_relative_to(one) for one in folders))
+        }
 
     def files(self, folder: Where = None, *, start: int = 0, stop: int | None = None) -> list[File]:
         """The indexed files, by directory and name."""

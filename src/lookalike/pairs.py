@@ -7,10 +7,11 @@ import numpy as np
 from PIL import Image
 
 from lookalike.arrays import Floats
-from lookalike.copies.specimen import Specimen
+from lookalike.matching.sameness import DIFFERENT, verdict_on
+from lookalike.matching.specimen import Specimen
 from lookalike.methods import DEFAULT_METHOD, get_method
 from lookalike.methods.base import Method
-from lookalike.pictures.read import Source, read_bytes, read_picture, rereadable
+from lookalike.pictures.read import Source, load, read_bytes, read_picture, rereadable
 
 
 def describe(picture: Source, method: str | Method = DEFAULT_METHOD) -> Floats:
@@ -29,13 +30,13 @@ def compare(first: Source, second: Source, method: str | Method = DEFAULT_METHOD
 
 def same(first: Source, second: Source) -> bool:
     """Whether two pictures are one and the same, resized or saved again."""
-    return _specimen(first).is_same_as(_specimen(second))
+    return verdict_on(_specimen(first), _specimen(second)) != DIFFERENT
 
 
 def _specimen(source: Source) -> Specimen:
     if isinstance(source, np.ndarray | Image.Image):
         Image.fromarray(read_picture(source, None)).save(stream := io.BytesIO(), "BMP")
-        return Specimen(stream.getvalue())
+        return Specimen(stream.getvalue(), "BMP")
     source = rereadable(source)
-    read_picture(source)  # so that an error names the file
-    return Specimen(read_bytes(source))
+    kind = load(source).format  # first, so that an error names the file
+    return Specimen(read_bytes(source), kind)

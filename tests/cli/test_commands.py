@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import pty
+import re
 import subprocess
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from PIL import Image
 
 import lookalike
+from tests.libraries import tree
 from tests.support import COMMAND, blotches, run, running
 
 ODD_NAMES = [b"new\nline.jpg", "\N{SAUROPOD}.jpg".encode(), b"caf\xe9.jpg", b"=1+1,\x1b[2J<script>.jpg"]
@@ -80,6 +82,12 @@ def test_a_closed_pipe_is_no_error(indexed, examples):
         ("index EMPTY", "no pictures"),
         ("index . --workers -1", "--workers"),
         ("duplicates . --level edited --trash", "never cleared"),
+        ("duplicates --trash --yes", "name the folders"),
+        ("duplicates . --no-update --exclude city", "leave out --no-update"),
+        ("duplicates . --html city/city-2.jpg", "overwrite a picture"),
+        ("duplicates . --csv city/city-2.jpg", "overwrite a picture"),
+        ("clear city/city-2.jpg --trash", "city-2.jpg"),
+        ("dismiss city/city-2.jpg", "--list"),
         ("evaluate city", "has no labels"),
         ("evaluate . --at 5,x", "whole numbers"),
         ("export out.xls .", ".parquet"),
@@ -118,8 +126,8 @@ def test_odd_names_survive_every_output(odd, folder, tmp_path):
     assert "empty\\n" in run("status").out
     assert json.loads(run("status", "--json").stdout)["skipped"][0]["reason"] == "the file is empty"
     assert Image.open(tmp_path / "sheet.png").width > 1000
-    assert run("duplicates", "--move-to", tmp_path / "spare", "--yes").returncode == run("undo").returncode == 0
-    assert run("duplicates", "--keep", "oldest", "--trash", "--yes").returncode == 0
+    assert run("duplicates", folder, "--move-to", tmp_path / "spare", "--yes").returncode == run("undo").returncode == 0
+    assert run("duplicates", folder, "--keep", "oldest", "--trash", "--yes").returncode == 0
     assert sum(path.exists() for path in odd) == 1
 
 
@@ -136,17 +144,48 @@ def test_exports_hold_paths_and_signatures(odd, folder, tmp_path):
         assert np.array(signatures, float) == pytest.approx(np.array([lookalike.describe(odd[0], "moments")] * 4))
 
 
-def test_a_sheet_never_replaces_its_query(photos):
+def test_a_sheet_replaces_an_earlier_sheet_but_no_picture(photos, tmp_path):
+    before, search = tree(photos), ["search", photos / "city/city-1.jpg", photos, "--top", 1, "--sheet"]
+    sheets = [
+        photos / "city/city-1.jpg",
+        photos / "forest/forest-1.jpg",
+        tmp_path / "sheet.png",
+        tmp_path / "sheet.png",
+    ]
+    assert ([run(*search, sheet).returncode for sheet in sheets], tree(photos)) == ([2, 2, 0, 0], before)
+
+
+def test_an_empty_argument_names_no_folder_to_clear(photos):
+    done = run("duplicates", "", "--trash", "--yes", cwd=photos)
+    assert (done.returncode, "empty" in done.err, len(tree(photos))) == (2, True, 39)
+
+
+def test_a_remembered_pattern_is_shown_when_it_applies_and_by_status(photos):
     query = photos / "city/city-1.jpg"
-    before = query.read_bytes()
-    assert (run("search", query, photos, "--sheet", query).returncode, query.read_bytes()) == (2, before)
+    assert run("search", query, photos, "--exclude", "*-detail.jpg").err == ""
+    assert "*-detail.jpg" in run("copies", query, photos / "city").err
+    assert f"{photos}: *-detail.jpg" in run("status").out
+
+
+def test_a_held_file_is_listed_with_its_reason(photos, tmp_path):
+    (held := photos / "sunset/sunset-1 copy.jpg").with_suffix(".xmp").write_text("five stars")
+    command, reason = (
+        ["duplicates", held.parent, "--keep", "oldest"],
+        "has companions that the keeper lacks: sunset-1 copy.xmp",
+    )
+    assert f"held\t{held}\t{reason}\n" in run(*command, "--html", tmp_path / "page.html").out
+    assert reason in (tmp_path / "page.html").read_text()
+    (group,) = json.loads(run(*command, "--json").out)
+    assert (group["spare"], group["held"], run(*command, "--paths").out) == ([], {str(held): reason}, "")
 
 
 def test_duplicates_shows_the_plan_and_asks(photos, tmp_path):
     spare = photos / "harbor/harbor-1-small.jpg"
     assert f"copy\t{spare}" in run("duplicates", photos).out
     assert run("duplicates", photos, "--trash").returncode == 2
-    assert (run("duplicates", photos, "--trash", stdin=b"n\n").returncode, spare.exists()) == (0, True)
+    declined = run("duplicates", photos, "--trash", stdin=b"n\n")
+    assert (declined.returncode, spare.exists()) == (0, True)
+    assert re.search(rf"Move 2 files \(\d+ kB\) from {photos} to the trash\?", declined.err)
     assert (run("duplicates", photos, "--move-to", tmp_path / "spare", "--yes").returncode, spare.exists()) == (
         0,
         False,

@@ -1,4 +1,8 @@
+import functools
+import http.server
+import os
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +11,7 @@ from onnx import TensorProto, helper
 
 from lookalike import LookalikeError, describe
 from lookalike.methods import dinov2, get_method
+from tests.libraries import tree
 from tests.support import blotches, names, run, unavailable
 
 
@@ -80,3 +85,29 @@ def test_without_the_extra_the_message_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(LookalikeError, match=r"pip install .*\[neural\]"):
         describe(blotches(0), "neural:size=28")
+
+
+def test_no_library_keeps_or_sends_a_report_on_its_use(weights, examples, tmp_path):
+    """The hub is a server of our own, which has no model."""
+    requests = []
+
+    class Hub(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append((self.path, self.headers["User-Agent"], self.headers["Authorization"]))
+            self.send_error(404)
+
+        do_HEAD = do_POST = do_GET  # noqa: N815
+
+    (home := tmp_path / "home").mkdir()
+    plain = {"PATH": os.environ["PATH"], "HOME": str(home), "LOOKALIKE_CACHE": str(tmp_path / "cache")}
+    describe_with = functools.partial(run, "describe", examples / "city/city-1.jpg", "--method")
+    assert (describe_with(f"neural:size=28,model={weights.parent}", env=plain).returncode, tree(home)) == (0, {})
+    with http.server.HTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        describe_with(
+            "neural", env=plain | {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_TOKEN": "secret"}
+        )
+        hub.shutdown()
+    assert {(path.split("/")[-1], "agent" in agent, token) for path, agent, token in requests} == {
+        ("model.safetensors", False, None)
+    }

@@ -154,7 +154,7 @@ def test_a_200_megapixel_picture_is_read_and_pillows_limit_is_left_alone():
 @pytest.mark.parametrize("size", [(8, 8), (64, 48), (300, 200), (701, 33)])
 @pytest.mark.parametrize("container", [False, True])
 def test_a_jpeg_xl_size_is_known_before_decoding(size, container):
-    assert jxl_header(saved(blotches(1, size), "JXL", use_container=container)) == (*size, False)
+    assert jxl_header(saved(blotches(1, size), "JXL", use_container=container))[:3] == (*size, False)
 
 
 def test_an_animated_jpeg_xl_is_told_from_a_still(data):

@@ -8,6 +8,7 @@ import pytest
 
 import lookalike
 from lookalike.store import derived
+from tests.libraries import groups_of, with_xmp
 from tests.support import HERE, blotches, fill
 
 
@@ -58,7 +59,7 @@ def test_a_damaged_derived_file_is_rebuilt(closed, damage):
     ("harm", "message"),
     [
         *((harm, "is damaged") for harm in DAMAGE.values()),
-        (lambda path: execute(path, "PRAGMA user_version = 2"), "upgrade Lookalike"),
+        (lambda path: execute(path, "PRAGMA user_version = 99"), "upgrade Lookalike"),
         (lambda path: execute(path, "PRAGMA application_id = 7"), "not a Lookalike index"),
         (lambda path: path.rename(path.with_name("letter.txt")), "not a Lookalike index"),
     ],
@@ -113,9 +114,33 @@ def test_an_index_of_every_release_opens_whole(fixture, examples, tmp_path):
         ]
         assert status.skipped == [(Path("/pictures/empty.jpg"), "the file is empty")]
         assert [(move.source.name, move.keeper.name) for move in status.moved] == [("spare.jpg", "forest-1.jpg")]
-        assert len(index._decisions.dismissed()) == 2
+        assert [sorted(path.name for path in pair) for pair in index.dismissals()] == [
+            ["harbor-1-small.jpg", "harbor-1.jpg"]
+        ]
         assert index._catalogue.roots() == {Path("/pictures"): ["*.tmp"]}
         # The pictures are not at that path, so these answers can only come from the stored signatures.
         for method in ("blend", "cah", "moments"):
             (best,) = index.search(examples / "forest/forest-2.jpg", method=method, top=1)
             assert (best.path, best.score > 0.95) == (Path("/pictures/forest/forest-2.jpg"), True)
+
+
+def opened_release(name, place):
+    place.mkdir()
+    shutil.copy(Path(__file__).parent / f"released/{name}.sqlite", place / "catalogue.sqlite")
+    return lookalike.Index(place)
+
+
+def test_a_dismissal_of_format_1_still_holds_and_now_goes_by_the_picture(photos, tmp_path):
+    with opened_release("format-1", tmp_path / "old") as index:
+        rated = with_xmp((photos / "harbor/harbor-1.jpg").read_bytes(), "<xmp:Rating>4</xmp:Rating>")
+        assert groups_of(index, photos / "harbor") == groups_of(index, photos / "harbor", {"harbor-1.jpg": rated}) == []
+        assert index.undismiss(photos / "harbor/harbor-1.jpg") == len(index.duplicates(photos / "harbor")) == 1
+
+
+def test_a_migrated_catalogue_has_the_shape_of_a_new_one(index, tmp_path):
+    def shape(database):
+        names = database.rows("SELECT type, name FROM sqlite_master WHERE name NOT LIKE 'sqlite%' ORDER BY name")
+        return [(name, database.rows(f"PRAGMA {kind}_info({name})")) for kind, name in names]
+
+    with opened_release("format-1", tmp_path / "old") as old:
+        assert shape(old._database) == shape(index._database)

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from tests.libraries import shot, write
 from tests.support import HERE, blotches, eventually, fill, names
 
 
@@ -146,6 +147,17 @@ def test_only_the_others_of_a_shown_group_can_be_trashed(serve, photos):
 
         assert trash("made up").status_code == 404
         assert trash(harbor["id"], pictures=[harbor["keep"]["id"]]).status_code == 400
+        assert trash(harbor["id"], picture=[harbor["others"][0]["id"]]).status_code == 422
         os.unlink(sunset["keep"]["path"])
         assert trash(sunset["id"]).json()["moved"] == []
         assert trash(harbor["id"]).json()["moved"] == [harbor["others"][0]["path"]]
+
+
+def test_a_held_file_comes_with_its_reason_and_is_not_trashed(serve, folder):
+    write(folder, {"a.jpg": shot(), "a.txt": b"cat", "b.jpg": shot(), "b.txt": b"dog"})
+    with serve(folder) as client:
+        (group,) = client.get("/api/duplicates").json()["groups"]
+        reason = "has companions that the keeper lacks: b.txt"
+        assert (group["spare"], group["held"]) == ([], {str(group["others"][0]["id"]): reason})
+        answer = client.post("/api/duplicates/trash", json={"group": group["id"]}).json()
+        assert answer == {"moved": [], "skipped": [{"path": str(folder / "b.jpg"), "reason": f"it {reason}"}]}

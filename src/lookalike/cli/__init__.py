@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from lookalike.cli import cleaning, finding, keeping, studying
+from lookalike.cli import clearing, duplicates, finding, keeping, studying
 from lookalike.cli.options import IndexOption
 from lookalike.cli.output import emit, note
 from lookalike.errors import LookalikeError
@@ -17,9 +17,9 @@ app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
 for command in (
-    *(finding.search, finding.copies, cleaning.duplicates, keeping.serve, keeping.index),
+    *(finding.search, finding.copies, duplicates.duplicates, keeping.serve, keeping.index),
     *(studying.compare, studying.describe, studying.evaluate, keeping.export, keeping.status, keeping.forget),
-    *(cleaning.dismiss, cleaning.undo),
+    *(clearing.clear, clearing.undo, duplicates.dismiss),
 ):
     app.command()(command)
 

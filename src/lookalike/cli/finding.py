@@ -10,10 +10,11 @@ from lookalike import arguments
 from lookalike.cli import options as shared
 from lookalike.cli import session
 from lookalike.cli.output import emit, emit_json, emit_paths, note
+from lookalike.errors import UsageError
 from lookalike.methods import DEFAULT_METHOD, get_method
 from lookalike.methods.palette import Palette
 from lookalike.pictures.read import read_picture
-from lookalike.reports.text import one_line
+from lookalike.text import one_line
 
 _QUERY_HELP = "A picture, or - for standard input."
 
@@ -60,8 +61,9 @@ def search(
             read_picture(example, region=part if example is source else None)
 
     with session.opened(index, workers) as opened:
-        if not no_update:
-            session.update(opened, session.listed(folder), ["colors" if color else method], exclude)
+        session.update(opened, session.listed(folder), ["colors" if color else method], exclude, skip=no_update)
+        if sheet and opened.holds(sheet):
+            raise UsageError(f"the sheet would overwrite the picture {sheet}; choose another name")
         matches = opened.search(
             source, top=top, method=method, folder=folder, min_score=min_score, include_self=include_self,
             like=like or (), unlike=unlike or (), region=part, colors=color or (), exact=exact,
@@ -99,8 +101,7 @@ def copies(
     read_picture(source)
     arguments.share("--min-score", min_score)
     with session.opened(index, workers) as opened:
-        if not no_update:
-            session.update(opened, session.listed(folder), ["keypoints"], exclude)
+        session.update(opened, session.listed(folder), ["keypoints"], exclude, skip=no_update)
         found = opened.copies(source, folder=folder, top=top, min_score=min_score, include_self=include_self)
         if not found:
             session.require_pictures(opened, session.listed(folder))

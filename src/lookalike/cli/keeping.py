@@ -12,7 +12,8 @@ from lookalike.cli import session
 from lookalike.cli.output import counted, emit, emit_json, note
 from lookalike.indexing.workers import dask_executor
 from lookalike.methods import DEFAULT_METHOD
-from lookalike.reports.text import one_line
+from lookalike.pictures.formats import not_a_picture
+from lookalike.text import one_line
 
 
 def index(
@@ -33,6 +34,7 @@ def index(
             folders, method=method or DEFAULT_METHOD, exclude=exclude, workers=count, executor=executor
         )
         session.require_pictures(opened, folders or [])
+        session.note_excludes(opened, folders or [], exclude)
         pictures = opened.count(folders)
     for path, reason in report.skipped[:20]:
         note(f"Skipped {path}: {reason}")
@@ -55,14 +57,16 @@ def status(
         found = opened.status(folder)
     if as_json:
         folders = [{"path": path, "pictures": count} for path, count in found.folders.items()]
+        excludes = [{"path": path, "patterns": patterns} for path, patterns in found.excludes.items()]
         records = {"skipped": [one._asdict() for one in found.skipped], "moved": [one._asdict() for one in found.moved]}
-        emit_json({**dataclasses.asdict(found), "folders": folders, **records})
+        emit_json({**dataclasses.asdict(found), "folders": folders, "excludes": excludes, **records})
         return
     sections = {
         "Folders": [
             f"{count:>9,}  {path}{'' if path.is_dir() else '  (missing)'}" for path, count in found.folders.items()
         ],
         "Signatures": [f"{count:>9,}  {key.rstrip('/')}" for key, count in found.signatures.items()],
+        "Excluded": [f"  {path}: {', '.join(patterns)}" for path, patterns in found.excludes.items()],
         "Skipped": [f"  {path}: {reason}" for path, reason in found.skipped],
         "Moved away": [f"  {move.source} -> {move.destination or 'the trash'}" for move in found.moved],
     }
@@ -90,10 +94,9 @@ def export(
     """Write every picture's path and signature to a file."""
     from lookalike.reports.export import exporter_for
 
-    write = exporter_for(file)
+    write = exporter_for(not_a_picture(file))
     with session.opened(index, workers) as opened:
-        if not no_update:
-            session.update(opened, session.listed(folder), [method], None)
+        session.update(opened, session.listed(folder), [method], None, skip=no_update)
         session.require_pictures(opened, session.listed(folder))
         write(file, opened.signatures(folder, method=method))
         count = opened.count(folder)
@@ -114,6 +117,7 @@ def serve(
     from lookalike.web.server import Server
     from lookalike.web.site import Site
 
+    session.check_exclude(exclude, no_update)
     with Site(index, folder, method, exclude, workers) as site, Server(site, port) as server:
         emit([server.link])
         note("Open that link in a browser. Press Ctrl-C to stop.")

@@ -5,7 +5,23 @@ from typing import Annotated
 
 import typer
 
-FolderArgument = Annotated[Path | None, typer.Argument(help="Limit it to this folder. Default: the whole index.")]
+from lookalike.pictures.formats import not_a_picture
+
+
+def path(text: str) -> Path:
+    """An empty argument, as from a variable that is not set, must not mean the current folder."""
+    if not text:
+        raise typer.BadParameter("the path is empty")
+    return Path(text)
+
+
+def output_path(text: str) -> Path:
+    return not_a_picture(path(text))
+
+
+_FOLDER_HELP = "Limit it to this folder. Default: the whole index."
+FolderArgument = Annotated[Path | None, typer.Argument(parser=path, help=_FOLDER_HELP)]
+FoldersArgument = Annotated[list[Path] | None, typer.Argument(parser=path, help=_FOLDER_HELP)]
 IndexOption = Annotated[
     Path | None, typer.Option("--index", metavar="DIR", help="Use this index. Default: $LOOKALIKE_INDEX, or your own.")
 ]
@@ -25,4 +41,6 @@ IncludeSelfOption = Annotated[bool, typer.Option("--include-self", help="List th
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 PathsOption = Annotated[bool, typer.Option("--paths", help="Print paths only.")]
 NullOption = Annotated[bool, typer.Option("--null", "-0", help="Print paths only, each ended by a zero byte.")]
-HtmlOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report with pictures.")]
+HtmlOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", parser=output_path, help="Write a report with pictures.")
+]

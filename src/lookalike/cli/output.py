@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lookalike.indexing.indexer import OnProgress, Progress
-from lookalike.reports.text import one_line, readable
+from lookalike.text import one_line, readable
 
 
 def emit(lines: Iterable[str], end: str = "\n") -> None:
@@ -32,7 +32,12 @@ def emit_table(rows: Sequence[Sequence[str]]) -> None:
     """The first column to the left, the others to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows)
-    emit(os.fsdecode(line.encode()) for line in lines)  # labels are UTF-8, whatever the locale
+    emit(map(in_locale, lines))
+
+
+def in_locale(text: str) -> str:
+    """Text that `emit` writes as UTF-8, whatever the locale."""
+    return os.fsdecode(text.encode())
 
 
 def note(message: str) -> None:

@@ -18,11 +18,26 @@ def opened(path: Path | None, workers: int | None = None) -> Iterator[Index]:
         yield index
 
 
-def update(index: Index, folders: Sequence[Path], methods: Sequence[str], exclude: list[str] | None) -> None:
-    report = index.update(folders, method=methods, exclude=exclude)
-    if report.skipped:
+def update(
+    index: Index, folders: Sequence[Path], methods: Sequence[str], exclude: list[str] | None, *, skip: bool
+) -> None:
+    """Bring the folders up to date, unless told to `skip` that, and say what the answer will leave out."""
+    check_exclude(exclude, skip)
+    if not skip and (report := index.update(folders, method=methods, exclude=exclude)).skipped:
         require_pictures(index, folders)
         note(f"Skipped {counted(len(report.skipped), 'file')}; lookalike status says why.")
+    note_excludes(index, folders, exclude)
+
+
+def check_exclude(exclude: list[str] | None, no_update: bool) -> None:
+    if exclude and no_update:
+        raise UsageError("--exclude takes effect in the update; leave out --no-update")
+
+
+def note_excludes(index: Index, folders: Sequence[Path], given: list[str] | None) -> None:
+    for root, patterns in index.excludes(folders).items():
+        if not (given and set(filter(None, given)) & set(patterns)):
+            note(f"Passing over {', '.join(patterns)} in {root}, as asked earlier; --exclude '' there ends that.")
 
 
 def require_pictures(index: Index, folders: Sequence[Path]) -> None:

@@ -12,7 +12,7 @@ from lookalike.cli import session
 from lookalike.cli.output import emit, emit_json, emit_table, progress_bar
 from lookalike.index import Index
 from lookalike.methods import DEFAULT_METHOD, get_method
-from lookalike.reports.text import readable
+from lookalike.text import readable
 
 _Picture = Annotated[Path, typer.Argument(help="A picture, or - for standard input.")]
 _Unused = Annotated[Path | None, typer.Option("--index", hidden=True)]  # so that a script can always pass it
@@ -75,8 +75,7 @@ def evaluate(
     for name in methods:
         get_method(name)
     with progress_bar() as progress, Index(index, workers=workers, progress=progress) as opened:
-        if not no_update:
-            session.update(opened, [folder], methods, None)
+        session.update(opened, [folder], methods, None, skip=no_update)
         session.require_pictures(opened, [folder])
         results = run.evaluate(
             opened, folder, methods,

@@ -1,7 +1,5 @@
 """Each picture's class: from its subfolder, from a Corel or COIL file name, or from a CSV file."""
 
-import csv
-import io
 import os
 import re
 import unicodedata
@@ -9,8 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-import charset_normalizer
-
+from lookalike import tables
 from lookalike.errors import UsageError
 from lookalike.pictures.formats import has_picture_extension
 
@@ -18,8 +15,6 @@ COREL_CLASSES = (
     "Africa", "beaches", "buildings", "buses", "dinosaurs", "elephants", "flowers", "horses", "mountains", "food",
 )  # fmt: skip
 _LABEL_HEADINGS = {"label", "labels", "class", "category", "group"}
-_MAX_TABLE_BYTES = 256 << 20
-_Rows = list[tuple[int, list[str]]]  # each with its line number
 
 
 def labels_of(paths: Sequence[Path], folder: Path, table: Path | None = None) -> list[str | None]:
@@ -50,7 +45,7 @@ def _from_table(paths: Sequence[Path], folder: Path, path: Path) -> list[str | N
         raise UsageError(f"{path} must have one column of labels; head it 'label'")
     labels: list[str | None] = [None] * len(paths)
     for position, line, cells in table.entries:
-        label = "".join(cells[columns[0] :][:1]) or None
+        label = unicodedata.normalize("NFC", "".join(cells[columns[0] :][:1])) or None
         if labels[position] not in (None, label):
             raise UsageError(f"{path}, line {line}: {paths[position].name} already has the label '{labels[position]}'")
         labels[position] = label
@@ -71,8 +66,7 @@ class _Table:
         for position, path in enumerate(paths):  # a path from the folder is never ambiguous
             self._positions[_plain(str(path.relative_to(folder)))] = {position}
 
-        text = _text_of(table)
-        rows = max((_rows(text, delimiter, table) for delimiter in ",;\t|"), key=lambda rows: self._hits(rows).total())
+        rows = max(tables.readings(table), key=lambda rows: self._hits(rows).total())
         if not (hits := self._hits(rows)):
             raise UsageError(f"{table} names no picture in {folder}; list file names, or paths from that folder")
         self.file_column = hits.most_common(1)[0][0]
@@ -90,32 +84,8 @@ class _Table:
             else:
                 self.headings = cells
 
-    def _hits(self, rows: _Rows) -> Counter[int]:
+    def _hits(self, rows: tables.Rows) -> Counter[int]:
         return Counter(at for _, cells in rows for at, cell in enumerate(cells) if _plain(cell) in self._positions)
-
-
-def _text_of(table: Path) -> str:
-    try:
-        if table.stat().st_size > _MAX_TABLE_BYTES:
-            raise UsageError(f"{table} is past the limit of {_MAX_TABLE_BYTES >> 20} MiB")
-        text = charset_normalizer.from_path(table, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    except OSError as error:
-        raise UsageError(f"cannot read {table}: {error.strerror}") from error
-    if text is None:
-        raise UsageError(f"{table} is not text; save it as CSV in UTF-8")
-    return str(text)
-
-
-def _rows(text: str, delimiter: str, table: Path) -> _Rows:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [
-            (reader.line_num, [unicodedata.normalize("NFC", cell.strip("\0").strip()) for cell in cells])
-            for cells in reader
-        ]
-    except csv.Error as error:
-        raise UsageError(f"{table}, line {reader.line_num}: {error}; save it as CSV") from error
-    return [(line, cells) for line, cells in rows if any(cells)]
 
 
 def _plain(name: str) -> str:

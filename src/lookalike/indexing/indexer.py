@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
+import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,7 +18,7 @@ from lookalike.indexing.reader import Reader
 from lookalike.indexing.survey import Survey
 from lookalike.indexing.workers import Workers
 from lookalike.methods.base import Describer
-from lookalike.pictures.walk import as_directory, exclusion
+from lookalike.pictures.walk import as_directory, is_excluded
 from lookalike.store.catalogue import Catalogue
 from lookalike.store.ledger import Ledger
 from lookalike.store.records import Folders, Job, Outcome, Skipped, State
@@ -64,13 +65,15 @@ class Indexer:
         """Without `excludes`, each folder keeps the patterns that it had."""
         known = self._catalogue.roots()
         for folder in folders:
+            patterns = None if excludes is None else _with_real_paths(excludes, folder)
             is_new = folder not in known and not (_inside(folder, known) and self._catalogue.knows(folder))
-            if is_new or (excludes is not None and list(excludes) != known.get(folder)):
-                self._ledger.set_root(folder, list(excludes or ()))
-        roots = self._catalogue.roots()
+            if is_new or (patterns is not None and patterns != known.get(folder)):
+                self._ledger.set_root(folder, patterns or [])
+        roots, excluded = self._catalogue.roots(), self._catalogue.exclusion()
         # A folder inside another is walked too, in case it is hidden. If it is gone, the outer walk says so.
-        starts = [one for one in {*folders, *roots} if (one.is_dir() if _inside(one, folders) else one in folders)]
-        excluded = exclusion((as_directory(root), pattern) for root in roots for pattern in roots[root])
+        inner = (one for one in {*folders, *roots} if _inside(one, folders) and one.is_dir())
+        starts = [one for one in folders if not _inside(one, folders)]
+        starts += [one for one in inner if not is_excluded(one, excluded, starts)]
 
         survey = Survey(self._ledger, tuple(starts))
         own_directory = as_directory(self._catalogue.database.directory)
@@ -156,6 +159,13 @@ class Indexer:
                 self._report.moved += 1
             else:
                 self._report.added += 1
+
+
+def _with_real_paths(patterns: Sequence[str], folder: Path) -> list[str]:
+    """A pattern that is also a path into the folder, such as `../photos/raw`, means that path too."""
+    paths = (Path(os.path.realpath(os.path.expanduser(pattern))) for pattern in patterns if os.sep in pattern.strip())
+    real = [str(path) for path in paths if folder in path.parents]
+    return list(dict.fromkeys([*filter(None, patterns), *real]))
 
 
 def _inside(folder: Path, others: Iterable[Path]) -> bool:

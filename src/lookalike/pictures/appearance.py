@@ -38,7 +38,7 @@ def shrink(samples: Array, size: Size, *, lossy: bool = False) -> Array:
     return cv2.resize(samples, size, interpolation=linear if gentle else cv2.INTER_AREA)
 
 
-def upright(pixels: Pixels, orientation: int) -> Pixels:
+def upright(pixels: Array, orientation: int) -> Array:
     """Undo an EXIF orientation."""
     if orientation in (5, 6, 7, 8):
         pixels = pixels.swapaxes(0, 1)
@@ -47,6 +47,11 @@ def upright(pixels: Pixels, orientation: int) -> Pixels:
     if orientation in (3, 4, 7, 8):
         pixels = pixels[::-1]
     return np.ascontiguousarray(pixels)
+
+
+def as_stored(pixels: Array, orientation: int) -> Array:
+    """The reverse of `upright`."""
+    return upright(pixels, {6: 8, 8: 6}.get(orientation, orientation))
 
 
 def eight_bits(samples: Array) -> Image.Image:
@@ -116,6 +121,14 @@ def _reduced(image: Image.Image, size: Size, via: tuple[str, ...]) -> Image.Imag
 def to_srgb(image: Image.Image, profile: bytes | None) -> Pixels:
     transform = _transform_to_srgb(profile, image.mode) if profile else None
     return np.asarray(transform.apply(image) if transform else image.convert("RGB"))
+
+
+@functools.lru_cache(maxsize=64)
+def same_colors(first: bytes | None, second: bytes | None) -> bool:
+    """Whether two profiles give samples the same meaning. No profile means sRGB."""
+    cube = np.indices((6, 6, 6), np.uint8).reshape(3, 1, -1).T * np.uint8(51)
+    probes = [Image.fromarray(cube), Image.fromarray(cube[..., 0])]  # a profile is for color or for grey
+    return all(cv2.norm(to_srgb(one, first), to_srgb(one, second), cv2.NORM_INF) <= 2 for one in probes)
 
 
 @functools.lru_cache(maxsize=16)

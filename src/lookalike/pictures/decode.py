@@ -14,7 +14,7 @@ from PIL import Image
 from PIL.ExifTags import Base as Tag
 from PIL.JpegImagePlugin import JpegImageFile
 
-from lookalike.arrays import Pixels
+from lookalike.arrays import Array, Pixels
 from lookalike.errors import LookalikeError, PictureError
 from lookalike.pictures import raw
 from lookalike.pictures.appearance import Size, eight_bits, fit, render, shrink, to_srgb, upright
@@ -65,13 +65,13 @@ def decode(data: bytes, side: int | None = WORKING_SIDE, *, allow_huge: bool = T
             if kind == "RAW":
                 raise PictureError("this camera's RAW format is not supported; export it as DNG or JPEG")
         if kind in ("TIFF", "JXL"):  # opening these may already decode them
-            with _room_for(_announced_size(data, kind), allow_huge):
+            with room_for(_announced_size(data, kind), allow_huge):
                 return _decode_whole(data, kind, side)
         image = open_image(data, kind)
         check_pixels(*image.size)
         if isinstance(image, JpegImageFile) and side and "progressive" not in image.info:
             return _decode_jpeg(image, data, side)  # never holds the full size
-        with _room_for(image.size, allow_huge):
+        with room_for(image.size, allow_huge):
             if isinstance(image, JpegImageFile):
                 return _decode_jpeg(image, data, side)
             return _decode_whole(data, kind, side, image)
@@ -79,9 +79,9 @@ def decode(data: bytes, side: int | None = WORKING_SIDE, *, allow_huge: bool = T
 
 def from_image(image: Image.Image, side: int | None = WORKING_SIDE) -> Picture:
     """A caller's own Pillow image, which is left as it was."""
-    with any_failure_as_picture_error(), _room_for(image.size, allow_huge=True):
+    with any_failure_as_picture_error(), room_for(image.size):
         pixels = render(image, fit(image.size, side))
-        return _picture(pixels, image.size, _orientation(image), image.format or "")
+        return _picture(pixels, image.size, orientation_of(image), image.format or "")
 
 
 def open_image(data: bytes, kind: str) -> Image.Image:
@@ -123,7 +123,7 @@ def _decode_jpeg(image: JpegImageFile, data: bytes, side: int | None) -> Picture
                 pixels = to_srgb(Image.fromarray(pixels), profile)
     if pixels is None:
         pixels = _reduced_early(image, size)
-    return _picture(pixels, original, _orientation(image), "JPEG")
+    return _picture(pixels, original, orientation_of(image), "JPEG")
 
 
 def _decode_whole(data: bytes, kind: str, side: int | None, image: Image.Image | None = None) -> Picture:
@@ -134,9 +134,7 @@ def _decode_whole(data: bytes, kind: str, side: int | None, image: Image.Image |
         image.load()  # which turns it upright and drops the tag
     original = image.size
     pixels = _reduced_early(image, fit(original, side))
-    # libjxl applies the codestream's orientation, unless it gives back the JPEG that the file was made from.
-    already_upright = kind == "JXL" and not getattr(image, "jpeg", False)
-    return _picture(pixels, original, 1 if already_upright else _orientation(image), kind)
+    return _picture(pixels, original, orientation_of(image), kind)
 
 
 def _reduced_early(image: Image.Image, size: Size) -> Pixels:
@@ -154,12 +152,16 @@ def is_deep_color(data: bytes, kind: str) -> bool:
     return kind == "PNG" and data[24] == 16 and data[25] != 0
 
 
-def _decode_deep_color(data: bytes, opened: Image.Image | None) -> Image.Image:
-    samples = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-    if samples is None:
+def deep_color_pages(data: bytes, count: int = 2**31 - 1) -> list[Array]:
+    """The first `count` pages of such a file, as RGB or RGBA at their full depth."""
+    done, pages = cv2.imdecodemulti(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED, range=(0, count))
+    if not done:
         raise PictureError("the file is damaged or cut off")
-    cv2.cvtColor(samples, cv2.COLOR_BGRA2RGBA if samples.shape[2] == 4 else cv2.COLOR_BGR2RGB, dst=samples)
-    image = eight_bits(samples)
+    return [cv2.cvtColor(one, cv2.COLOR_BGRA2RGBA if one.shape[2] == 4 else cv2.COLOR_BGR2RGB, one) for one in pages]
+
+
+def _decode_deep_color(data: bytes, opened: Image.Image | None) -> Image.Image:
+    image = eight_bits(deep_color_pages(data, 1)[0])
     if opened:
         image.info = {key: value for key, value in opened.info.items() if key != "transparency"}
     else:  # OpenCV turns a TIFF upright itself
@@ -167,7 +169,11 @@ def _decode_deep_color(data: bytes, opened: Image.Image | None) -> Image.Image:
     return image
 
 
-def _orientation(image: Image.Image) -> int:
+def orientation_of(image: Image.Image) -> int:
+    """The EXIF orientation that its pixels still need."""
+    # libjxl applies the codestream's orientation, unless it gives back the JPEG that the file was made from.
+    if image.format == "JXL" and not getattr(image, "jpeg", False):
+        return 1
     try:
         return int(image.getexif().get(Tag.Orientation, 1))
     except Exception:  # viewers show a picture whatever is wrong with its metadata
@@ -180,7 +186,7 @@ def _picture(pixels: Pixels, original: Size, orientation: int, kind: str) -> Pic
 
 
 @contextlib.contextmanager
-def _room_for(size: Size, allow_huge: bool) -> Iterator[None]:
+def room_for(size: Size, allow_huge: bool = True) -> Iterator[None]:
     check_pixels(*size)
     if size[0] * size[1] <= HUGE_PIXELS:
         yield

@@ -1,8 +1,10 @@
 """Which files are pictures, told by their first bytes, and the limits on them."""
 
+import io
 import re
+from pathlib import Path
 
-from lookalike.errors import PictureError
+from lookalike.errors import PictureError, UsageError
 
 MAX_PIXELS = 16384 * 16384
 MAX_FILE_BYTES = 2 << 30
@@ -38,6 +40,22 @@ def sniff(data: bytes) -> str | None:
     """The format that the first `HEAD_BYTES` bytes announce, if it is one of ours."""
     found = _MAGIC.match(data)
     return found.lastgroup if found else None
+
+
+def is_picture(path: Path) -> bool:
+    """By its first bytes. What is missing, unreadable or no plain file is none."""
+    try:
+        with path.open("rb") if path.is_file() else io.BytesIO() as file:
+            return bool(sniff(file.read(HEAD_BYTES)))
+    except OSError:
+        return False
+
+
+def not_a_picture(output: Path) -> Path:
+    """The path, unless writing to it would destroy a picture."""
+    if is_picture(output):
+        raise UsageError(f"writing {output} would overwrite a picture; choose another name")
+    return output
 
 
 def check_pixels(width: int, height: int) -> None:

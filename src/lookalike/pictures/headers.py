@@ -14,18 +14,26 @@ if TYPE_CHECKING:
 CUT_OFF = "the file is cut off; copy or download it again"
 
 
-def boxes(data: bytes) -> Iterator[tuple[bytes, int]]:
-    """The name and the start of the contents of each top-level box of a HEIF, AVIF, CR3 or JPEG XL file."""
+class Box(NamedTuple):
+    name: bytes
+    start: int  # of its contents
+    end: int
+
+
+def boxes(data: bytes) -> Iterator[Box]:
+    """The top-level boxes of a HEIF, AVIF, CR3, JPEG 2000 or JPEG XL file. Appended bytes count as one more."""
     start = 0
-    while start + 8 <= len(data):
+    while start < len(data):
         size, name, header = int.from_bytes(data[start : start + 4]), data[start + 4 : start + 8], 8
         if size == 1:
             size, header = int.from_bytes(data[start + 8 : start + 16]), 16
         # Phones append data of their own, so only a box that holds pixels can prove a cut.
         if start + size > len(data) and name in (b"mdat", b"jxlc", b"jxlp"):
             raise PictureError(CUT_OFF)
-        yield name, start + header
-        start = start + size if size >= header else len(data)
+        end = start + size if size >= header else len(data)
+        is_box = start + header <= end <= len(data) and name.strip().isalnum()
+        yield Box(name, start + header, end) if is_box else Box(b"", start, end)
+        start = end
 
 
 def tiff_directory(data: bytes, offset: int | None = None) -> "ImageFileDirectory_v2":
@@ -53,7 +61,9 @@ def check_tiff_is_whole(data: bytes) -> None:
 class JxlHeader(NamedTuple):
     width: int
     height: int
-    animated: bool
+    animated: bool = False
+    depth: int = 8
+    lossless: bool = False
 
 
 _JXL_RATIOS = [(1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1)]
@@ -63,7 +73,7 @@ def jxl_header(data: bytes) -> JxlHeader:
     """Read a JPEG XL codestream's first fields; the plugin decodes every pixel before it says anything."""
     start = 0
     if not data.startswith(b"\xff\x0a"):
-        start = [at + 4 * (name == b"jxlp") for name, at in boxes(data) if name in (b"jxlc", b"jxlp")][0]  # noqa: RUF015
+        start = [at + 4 * (name == b"jxlp") for name, at, _ in boxes(data) if name in (b"jxlc", b"jxlp")][0]  # noqa: RUF015
     bits = int.from_bytes(data[start + 2 : start + 34], "little")
 
     def take(count: int) -> int:
@@ -78,8 +88,15 @@ def jxl_header(data: bytes) -> JxlHeader:
     height = length(small)
     ratio = take(3)
     width = height * _JXL_RATIOS[ratio - 1][0] // _JXL_RATIOS[ratio - 1][1] if ratio else length(small)
-    if take(1) or not take(1):  # all defaults, or no extra fields
-        return JxlHeader(width, height, animated=False)
-    take(3)  # orientation
-    # The animation flag comes after two rare fields. A file with either may be animated.
-    return JxlHeader(width, height, animated=take(3) != 0)
+    if take(1):  # all defaults
+        return JxlHeader(width, height)
+    # After the orientation come two rare fields and the animation flag. A file with any of them may be animated.
+    if take(1) and take(6) >> 3:
+        return JxlHeader(width, height, animated=True, lossless=True)
+    is_float, choice = take(1), take(2)
+    depth = 32 if is_float else take(6) + 1 if choice == 3 else (8, 10, 12)[choice]
+    take(1)
+    extra_channels = take(2)
+    if is_float or extra_channels > 1 or (extra_channels and not take(1)):  # anything but plain 8-bit alpha
+        return JxlHeader(width, height, depth=max(depth, 16), lossless=True)
+    return JxlHeader(width, height, depth=depth, lossless=not take(1))  # only lossy coding uses the XYB colors

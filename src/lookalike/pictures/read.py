@@ -5,6 +5,7 @@ import hashlib
 import math
 import os
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 import numpy as np
@@ -71,6 +72,12 @@ def rereadable(source: Source) -> Source:
 def digest_of(data: bytes) -> bytes:
     """What the index knows a file's content by."""
     return hashlib.sha256(data).digest()[:16]
+
+
+def digest_of_file(path: Path) -> bytes:
+    """The same, for a file of any size."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()[:16]
 
 
 def _up_to_the_limit(read: Callable[[int], bytes]) -> bytes:

@@ -1,9 +1,12 @@
 """List a folder tree without opening any file in it. Paths are bytes, so every name survives."""
 
 import fnmatch
+import itertools
 import os
+import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 SEPARATOR = os.fsencode(os.sep)
@@ -37,11 +40,30 @@ def stamp_of(status: os.stat_result) -> Stamp:
 def exclusion(patterns: Iterable[tuple[bytes, str]]) -> re.Pattern[str] | None:
     """One expression for shell patterns, each matching a name or the end of a path below its directory."""
     parts = [
-        re.escape(_with_slashes(directory)) + "(?s:.*/)?" + fnmatch.translate(pattern.strip("/"))
+        re.escape(with_slashes(directory)) + part
         for directory, pattern in patterns
+        for part in _below(with_slashes(directory), posixpath.normpath(with_slashes(os.fsencode(pattern))).strip("/"))
         if pattern
     ]
     return re.compile("|".join(parts)) if parts else None
+
+
+def is_excluded(path: Path, excluded: re.Pattern[str] | None, starts: Container[Path]) -> bool:
+    """Whether a walk from the nearest of the `starts` above it would pass over this path."""
+    places = itertools.takewhile(lambda place: place not in starts, (path, *path.parents))
+    return bool(excluded and any(excluded.match(with_slashes(os.fsencode(place))) for place in places))
+
+
+def _below(directory: str, pattern: str) -> Iterator[str]:
+    """A name such as `[2019] trip` counts as itself too, and a pattern may start with the directory's own end."""
+    for start, rest in [("(?s:.*/)?", pattern), *(("", one) for one in _after_an_end_of(directory, pattern))]:
+        yield start + fnmatch.translate(rest)
+        yield start + re.escape(rest) + r"\Z"
+
+
+def _after_an_end_of(directory: str, pattern: str) -> Iterator[str]:
+    cuts = (at + 1 for at, character in enumerate(pattern) if character == "/")
+    return (pattern[cut:] for cut in cuts if f"/{directory}".endswith(f"/{pattern[:cut]}"))
 
 
 def walk(root: bytes, excluded: re.Pattern[str] | None = None, avoid: bytes = b"") -> Iterator[Listing]:
@@ -56,7 +78,7 @@ def walk(root: bytes, excluded: re.Pattern[str] | None = None, avoid: bytes = b"
             with os.scandir(directory) as entries:
                 for entry in entries:
                     name = entry.name
-                    if name[0] == _DOT or (excluded and excluded.match(_with_slashes(entry.path))):
+                    if name[0] == _DOT or (excluded and excluded.match(with_slashes(entry.path))):
                         continue
                     try:
                         if entry.is_file(follow_symlinks=False):
@@ -89,5 +111,5 @@ def _leads_out(target: bytes, root: bytes) -> bool:
     return not root.startswith(target)
 
 
-def _with_slashes(path: bytes) -> str:
+def with_slashes(path: bytes) -> str:
     return os.fsdecode(path).replace(os.sep, "/")

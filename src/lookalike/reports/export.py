@@ -9,7 +9,7 @@ import numpy as np
 from lookalike.arrays import Array
 from lookalike.errors import UsageError, import_extra
 from lookalike.ranking.search import Signatures
-from lookalike.reports.text import as_unicode
+from lookalike.text import as_unicode
 
 
 def exporter_for(path: Path) -> Callable[[Path, Signatures], None]:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import jinja2
 
-from lookalike.copies.groups import Group
+from lookalike.clearing.group import Group
 from lookalike.errors import PictureError
 from lookalike.evaluation.metrics import RECALL_LEVELS
 from lookalike.evaluation.run import Result
 from lookalike.pictures.preview import data_url, preview
-from lookalike.reports.text import readable, size_in_words
+from lookalike.text import readable, size_in_words
 
 
 def evaluation_page(path: Path, folder: Path, results: dict[str, Result]) -> None:

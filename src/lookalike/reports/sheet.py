@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from lookalike.errors import PictureError, UsageError
 from lookalike.pictures.read import Source, read_picture
 from lookalike.ranking.search import Match
-from lookalike.reports.text import readable
+from lookalike.text import readable
 
 MAX_RESULTS = 500
 _TILE, _CAPTION, _GAP = 200, 26, 12

@@ -2,15 +2,16 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from lookalike.arrays import Ints
-from lookalike.pictures.walk import as_directory
+from lookalike.pictures.walk import as_directory, exclusion
 from lookalike.store.database import Database
-from lookalike.store.records import File, Folders, Skipped, to_path, within
+from lookalike.store.records import File, Folders, Skipped, each_file_once, to_path, within
 
 _IN_DIRECTORIES = "FROM files CROSS JOIN directories ON directories.id = files.directory"
 _FILES = f"""
@@ -28,6 +29,11 @@ class Catalogue:
     def roots(self) -> dict[Path, list[str]]:
         """The folders that were asked for, each with its patterns to exclude."""
         return {to_path(path): json.loads(text) for path, text in self.database.rows("SELECT * FROM roots")}
+
+    def exclusion(self) -> re.Pattern[str] | None:
+        return exclusion(
+            (as_directory(root), pattern) for root, patterns in self.roots().items() for pattern in patterns
+        )
 
     def knows(self, folder: Path) -> bool:
         inside, bounds = within((folder,), "path")
@@ -57,14 +63,23 @@ class Catalogue:
         sql = f"SELECT count(*) FROM (SELECT DISTINCT {identity} FROM files WHERE {chosen})"
         return int(self.database.value(sql, bounds))
 
-    def files_with(self, contents: Iterable[int], folders: Folders) -> dict[int, list[File]]:
-        """The files that hold each content, in the order of their paths, each by its first path only."""
+    def paths_with(self, contents: Iterable[int], folders: Folders) -> dict[int, list[File]]:
+        """Every path to each content, in order; links give one file several."""
         inside, bounds = within(folders)
         found = self._files(f"content IN {_LISTED} AND {inside}", [_listed(contents), *bounds])
-        holders: dict[int, dict[object, File]] = {}
+        holders: dict[int, list[File]] = {}
         for file in sorted(found, key=lambda file: str(file.path)):
-            holders.setdefault(file.content, {}).setdefault(file.identity, file)
-        return {content: list(files.values()) for content, files in holders.items()}
+            holders.setdefault(file.content, []).append(file)
+        return holders
+
+    def files_with(self, contents: Iterable[int], folders: Folders) -> dict[int, list[File]]:
+        """The files that hold each content, each by its first path only."""
+        return {content: each_file_once(files) for content, files in self.paths_with(contents, folders).items()}
+
+    def paths_with_digest(self, digest: bytes) -> list[Path]:
+        return sorted(
+            file.path for file in self._files("content = (SELECT id FROM contents WHERE digest = ?)", [digest])
+        )
 
     def files_by_id(self, ids: Iterable[int], folders: Folders) -> dict[int, File]:
         inside, bounds = within(folders)

@@ -13,8 +13,8 @@ import numpy as np
 
 from lookalike.arrays import Ints
 from lookalike.errors import StoreError
+from lookalike.store.migrations import FORMAT, create, migrate
 
-FORMAT = 1
 CATALOGUE_NAME = "catalogue.sqlite"
 DERIVED_NAME = "derived"
 _APPLICATION_ID = int.from_bytes(b"Look")
@@ -74,14 +74,15 @@ class Database:
                 yield self._connection
 
     @contextlib.contextmanager
-    def exclusively(self) -> Iterator[None]:
-        """Keep every other writer waiting, for work outside the database, whose errors pass unchanged."""
+    def writing_durably(self) -> Iterator[sqlite3.Connection]:
+        """A transaction that survives a power cut."""
         with self._lock:
-            self.rows("BEGIN IMMEDIATE")
+            self.rows("PRAGMA synchronous = FULL")
             try:
-                yield
+                with self.writing() as connection:
+                    yield connection
             finally:
-                self.rows("ROLLBACK")
+                self.rows("PRAGMA synchronous = NORMAL")
 
     def _claim_directory(self) -> None:
         self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -99,14 +100,15 @@ class Database:
                 raise self._damaged("it is empty")
             with self.writing() as connection:
                 if self.value(is_blank):  # unless another process got here first
-                    for statement in Path(__file__).with_name("schema.sql").read_text().split(";\n"):
-                        connection.execute(statement)
+                    create(connection)
                     connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                    connection.execute(f"PRAGMA user_version = {FORMAT}")
         if self.value("PRAGMA application_id") != _APPLICATION_ID:
             raise StoreError(f"{self.directory} is not a Lookalike index; name a new or empty directory")
         if (found := self.value("PRAGMA user_version")) > FORMAT:
             raise StoreError(f"the index {self.directory} has the newer format {found}; upgrade Lookalike")
+        if found < FORMAT:
+            with self.writing() as connection:
+                migrate(connection)
         self._switch_to_log()
         self.rows("PRAGMA synchronous = NORMAL")  # a power cut may lose the last commits, never the file
         self.rows("PRAGMA cache_size = -32000")

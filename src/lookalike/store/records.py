@@ -2,10 +2,11 @@
 
 import enum
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from lookalike.pictures.read import digest_of
 from lookalike.pictures.walk import Stamp, as_directory, stamp_of
 
 Folders: TypeAlias = tuple[Path, ...]  # resolved; none means the whole index
@@ -73,6 +74,19 @@ class Outcome(NamedTuple):
 class Skipped(NamedTuple):
     path: Path
     reason: str
+
+
+def each_file_once(files: Iterable[File]) -> list[File]:
+    """By the first of its paths."""
+    found: dict[object, File] = {}
+    for file in files:
+        found.setdefault(file.identity, file)
+    return list(found.values())
+
+
+def picture_key(fingerprint: bytes, width: int, height: int) -> bytes:
+    """What stays the same while only a file's metadata changes."""
+    return digest_of(fingerprint + f"{width}x{height}".encode())
 
 
 def to_path(raw: bytes) -> Path:

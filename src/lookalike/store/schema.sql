@@ -1,4 +1,4 @@
--- Index format 1. Paths and names are the operating system's bytes; a directory ends with a separator.
+-- Index format 2. Paths and names are the operating system's bytes; a directory ends with a separator.
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
@@ -49,15 +49,25 @@ CREATE TABLE signatures (
 );
 CREATE INDEX signatures_in_order ON signatures (kind);
 
--- Pairs of digests, the smaller first, that the user marked as not duplicates.
-CREATE TABLE dismissals (first BLOB, second BLOB, PRIMARY KEY (first, second)) WITHOUT ROWID;
+-- Pairs of files that the user marked as not duplicates: two rows with one pair number. A file is known again by
+-- its bytes or by its picture; its path and inode only tell it from another file of the very same picture.
+CREATE TABLE dismissed_files (
+    pair INTEGER NOT NULL,
+    digest BLOB NOT NULL,
+    picture BLOB, -- a digest of the fingerprint and the size
+    path BLOB,
+    inode INTEGER
+);
 
--- Written before each move. A file sent to the trash has no destination.
+-- The journal. Each move is written, as unsettled, before it is made.
 CREATE TABLE moves (
     id INTEGER PRIMARY KEY,
     batch INTEGER NOT NULL, -- nanoseconds, when the clearing began
     source BLOB NOT NULL,
-    destination BLOB,
+    destination BLOB, -- unset in a trash that does not tell
     keeper BLOB NOT NULL,
-    digest BLOB NOT NULL
+    digest BLOB NOT NULL,
+    trashed INTEGER NOT NULL DEFAULT 0,
+    unsettled INTEGER NOT NULL DEFAULT 0 -- while it is on its way there or back; the next run then brings it back
 );
+CREATE INDEX unsettled_moves ON moves (id) WHERE unsettled;

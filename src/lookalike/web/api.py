@@ -7,12 +7,13 @@ from typing import Annotated, TypeVar
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from fastapi.security import HTTPBearer
 
-from lookalike.copies.groups import Group, Level
+from lookalike.clearing.group import Group
 from lookalike.errors import PictureError
+from lookalike.grouping.families import Level
 from lookalike.methods import method_names
 from lookalike.pictures.preview import THUMBNAIL_SIDE, preview
 from lookalike.pictures.read import load
-from lookalike.reports.text import as_unicode, readable
+from lookalike.text import as_unicode, readable
 from lookalike.web import models
 from lookalike.web.guard import MAX_UPLOAD_BYTES
 from lookalike.web.parameters import (
@@ -165,10 +166,12 @@ def dismiss(site: ServedSite, choice: models.Choice) -> None:
 
 @router.post("/duplicates/trash")
 def trash(site: ServedSite, choice: models.Choice) -> models.Trashed:
-    """Move copies to the trash, each after a last check of it and its keeper."""
-    cleared = site.index.clear([_chosen(site, choice)], trash=True)
+    """Move the spare files to the trash, each after a last check of it and its keeper. Held ones are skipped."""
+    group = _chosen(site, choice)
+    cleared = site.index.clear([group], trash=True)
     site.refresh_soon()
-    left = [models.Left(path=as_unicode(path), reason=readable(reason)) for path, reason in cleared.skipped]
+    held = [(path, f"it {group.held[path]}") for path in group.others if path in group.held]
+    left = [models.Left(path=as_unicode(path), reason=readable(reason)) for path, reason in [*cleared.skipped, *held]]
     return models.Trashed(moved=[as_unicode(move.source) for move in cleared.moved], skipped=left)
 
 

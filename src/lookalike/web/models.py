@@ -6,11 +6,12 @@ from typing import Self
 from PIL import Image
 from pydantic import BaseModel, Field
 
-from lookalike.copies.groups import Group, Level
+from lookalike.clearing.group import Group
+from lookalike.grouping.families import Level
 from lookalike.methods.cah import Explanation
 from lookalike.pictures.preview import data_url
-from lookalike.reports.text import as_unicode
 from lookalike.store.records import File
+from lookalike.text import as_unicode, readable
 from lookalike.web.site import short_id
 
 
@@ -79,18 +80,24 @@ class Duplicates(BaseModel):
     keep: Picture
     reason: str
     others: list[Picture]
+    spare: list[int] = Field(description="The ids of the others that may go.")
+    held: dict[int, str] = Field(description="For the id of each of the rest, why it must stay.")
 
     @classmethod
     def of(cls, group: Group) -> Self:
         keep, *others = map(Picture.of, group.files)
-        return cls(id=short_id(group), level=group.level, keep=keep, reason=group.reason, others=others)
+        held = {file.id: readable(group.held[file.path]) for file in group.files if file.path in group.held}
+        return cls(
+            id=short_id(group), level=group.level, keep=keep, reason=readable(group.reason), others=others,
+            spare=[file.id for file in group.spare_files], held=held,
+        )  # fmt: skip
 
 
 class Groups(BaseModel):
     groups: list[Duplicates]
 
 
-class Choice(BaseModel):
+class Choice(BaseModel, extra="forbid"):  # a misspelled `pictures` must not mean all of them
     group: str = Field(description="A group's id.")
     pictures: list[int] | None = Field(None, description="Which of its others; by default, all.")
 

@@ -9,8 +9,9 @@ import watchfiles
 import xxhash
 
 from lookalike import arguments
-from lookalike.copies.groups import Group, Level
+from lookalike.clearing.group import Group
 from lookalike.errors import LookalikeError, UsageError
+from lookalike.grouping.families import Level
 from lookalike.index import Index
 from lookalike.indexing.indexer import Progress
 from lookalike.methods import get_method

@@ -9,6 +9,7 @@ import { facts } from "./viewer.js";
 
 const LEVELS = { exact: "Identical", same: "Same picture", edited: "Edited" };
 const LISTED = 60; // groups on either side of the current one
+const spareOf = ({ others, spare }) => others.filter(({ id }) => spare.includes(id));
 const totalSize = (pictures) => sizeInWords(pictures.reduce((sum, { size }) => sum + size, 0));
 
 export class DuplicatesView {
@@ -38,7 +39,7 @@ export class DuplicatesView {
   }
 
   #drawBar() {
-    const spare = this.#level === "edited" ? "" : `, ${totalSize(this.#groups.flatMap(({ others }) => others))} to spare`;
+    const spare = this.#level === "edited" ? "" : `, ${totalSize(this.#groups.flatMap(spareOf))} to spare`;
     refill(this.#bar,
       choices("Kind of duplicate", LEVELS, this.#level, (level) => change({ level })),
       h("p", { role: "status" }, this.#group && `Group ${this.#at + 1} of ${this.#groups.length.toLocaleString()}${spare}`));
@@ -64,11 +65,11 @@ export class DuplicatesView {
   }
 
   #members() {
-    const { keep, others, reason } = this.#group;
+    const { keep, others, reason, held } = this.#group;
     const member = (picture, at) => h("li", { class: at ? "member" : "member keeper" },
       h("button", { class: "picture", title: "Compare at full zoom", onclick: () => openFlipper([keep, ...others], at) },
         h("img", { src: imageUrl(picture, 900), alt: picture.name, loading: "lazy" })),
-      h("p", { class: "verdict" }, at ? "Copy" : [icon("check"), `Keep: ${reason}`],
+      h("p", { class: "verdict" }, at ? (held[picture.id] ? `Held: it ${held[picture.id]}` : "Spare") : [icon("check"), `Keep: ${reason}`],
         at > 0 && others.length > 1 && button(null, "Not a duplicate", () => this.#dismiss([picture]), { class: "quiet" })),
       h("h2", {}, picture.name),
       facts(picture));
@@ -77,13 +78,14 @@ export class DuplicatesView {
 
   get #commands() {
     const { keep, others } = this.#group;
+    const spare = spareOf(this.#group);
     return [
       { key: "k", icon: "left", label: "Previous", run: () => this.#go(this.#at - 1), also: ["ArrowUp", "ArrowLeft"] },
       { key: "j", icon: "right", label: "Next", run: () => this.#go(this.#at + 1), also: ["ArrowDown", "ArrowRight"] },
       { key: "f", icon: "flip", label: "Compare", run: () => openFlipper([keep, ...others], 0) },
       { key: "n", icon: "close", label: "Not duplicates", run: () => this.#dismiss(others) },
-      this.#level !== "edited" && {
-        key: "t", icon: "trash", label: `Trash ${counted(others.length, "copy", "copies")}`,
+      this.#level !== "edited" && spare.length > 0 && {
+        key: "t", icon: "trash", label: `Trash ${counted(spare.length, "copy", "copies")}`,
         run: () => this.#confirmTrash(), also: ["Delete"],
       },
     ].filter(Boolean);
@@ -116,10 +118,11 @@ export class DuplicatesView {
 
   #confirmTrash() {
     const group = this.#group;
+    const spare = spareOf(group);
     const dialog = openDialog({ class: "confirm", role: "alertdialog", "aria-labelledby": "question" },
-      h("h2", { id: "question" }, `Move ${counted(group.others.length, "file")} to the trash?`),
-      h("ul", {}, group.others.map(({ path }) => h("li", {}, path))),
-      h("p", {}, `${group.keep.name} stays where it is. This frees ${totalSize(group.others)}.`),
+      h("h2", { id: "question" }, `Move ${counted(spare.length, "file")} to the trash?`),
+      h("ul", {}, spare.map(({ path }) => h("li", {}, path))),
+      h("p", {}, `${group.keep.name} stays where it is. This frees ${totalSize(spare)}.`),
       h("footer", {},
         button(null, "Cancel", () => dialog.close(), { autofocus: true }),
         button("trash", "Move to trash", () => (dialog.close(), this.#trash(group)), { class: "danger" })));
@@ -127,7 +130,7 @@ export class DuplicatesView {
 
   async #trash(group) {
     try {
-      const json = { group: group.id, pictures: group.others.map(({ id }) => id) };
+      const json = { group: group.id, pictures: spareOf(group).map(({ id }) => id) };
       const { moved, skipped } = await ask("duplicates/trash", {}, { json });
       const left = skipped.length ? ` Left ${counted(skipped.length, "file")}: ${skipped[0].reason}` : "";
       toast(`Moved ${counted(moved.length, "file")} to the trash.${left}`);

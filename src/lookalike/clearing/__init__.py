@@ -1,0 +1,1 @@
+"""Which files may go, and moving them away and back."""

@@ -1,0 +1,37 @@
+"""A keeper and the files that are related to it."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+
+from lookalike.clearing.places import Places
+from lookalike.grouping.families import Level
+from lookalike.store.records import File
+
+
+@dataclasses.dataclass(frozen=True)
+class Group:
+    """Each of the `others` is either `spare`, and may go, or `held`."""
+
+    level: Level
+    files: Sequence[File]  # the keeper first; every other was checked against it
+    reason: str  # why the keeper was chosen
+    protected: frozenset[Path] = frozenset()  # those of the held that lie in a protected folder
+    held: dict[Path, str] = dataclasses.field(default_factory=dict)  # each with the reason why it must stay
+    places: Places = dataclasses.field(default_factory=Places, repr=False, compare=False)  # to check again
+
+    @property
+    def keep(self) -> Path:
+        return self.files[0].path
+
+    @property
+    def others(self) -> list[Path]:
+        return [file.path for file in self.files[1:]]
+
+    @property
+    def spare(self) -> list[Path]:
+        return [file.path for file in self.spare_files]
+
+    @property
+    def spare_files(self) -> list[File]:
+        return [file for file in self.files[1:] if file.path not in self.held and file.path not in self.protected]

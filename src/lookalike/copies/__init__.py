@@ -1,1 +1,0 @@
-"""Edited copies, duplicates, and clearing them safely."""

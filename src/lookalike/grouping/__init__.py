@@ -1,0 +1,1 @@
+"""Which files are related: candidates from the index, their verdicts, and the families that those make."""

@@ -1,0 +1,1 @@
+"""One verdict on one pair of pictures: by keypoints, geometry and pixels."""

@@ -1,0 +1,141 @@
+"""Find where one picture appears: vote, align, then check the pixels."""
+
+import dataclasses
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from lookalike.arrays import Floats, Ints
+from lookalike.errors import PictureError
+from lookalike.matching import fingerprint, geometry, overlay
+from lookalike.matching.fingerprint import Fingerprint
+from lookalike.matching.geometry import Fit
+from lookalike.matching.keypoints import Keypoints, Points, query_points, stored_points
+from lookalike.matching.resemblance import look_the_same, same_shape
+from lookalike.matching.votes import KeypointIndex
+from lookalike.pictures.decode import Picture
+from lookalike.pictures.read import Source, load, read_picture
+from lookalike.ranking.library import Library
+from lookalike.store.records import File, Folders
+
+CHECK_SIDE = 512
+_QUERY_SIDE = 448  # finer than the index, so that a crop to a third meets its own scale
+_QUERY_POINTS = 600
+_NEIGHBORS = 8
+_MISSES = 25  # candidates in a row that are no copies, before the rest are given up
+_FAILED_CHECKS = 10  # of those, how many may cost the reading of a file
+
+
+@dataclasses.dataclass(frozen=True)
+class Copy:
+    path: Path
+    score: float  # from 0 to 1: how much of the shared part's detail agrees
+    fit: Fit
+    file: File = dataclasses.field(repr=False, compare=False)
+
+
+def find_copies(library: Library, folders: Folders, source: Source) -> list[Copy]:
+    query = load(source, CHECK_SIDE)  # first, so that a bad query fails before keypoints are computed
+    return Finder(library, folders).copies(query)
+
+
+class Finder:
+    """Searches among some contents of some folders."""
+
+    def __init__(self, library: Library, folders: Folders, among: Ints | None = None) -> None:
+        self._library = library
+        self._folders = folders
+        wanted, self._index = library.view(
+            Keypoints(), folders, lambda: (library.described(Keypoints(), folders), KeypointIndex(library.derived))
+        )
+        self._wanted = wanted if among is None else among
+        self._fingerprints = library.collection(Fingerprint(), folders)
+
+    def copies(self, query: Picture) -> list[Copy]:
+        """The closest first, for a query that was read at `CHECK_SIDE`."""
+        search = _Search(self._library, self._folders, query)
+        sides = query_points(read_picture(query.pixels, _QUERY_SIDE), _QUERY_POINTS)
+        codes = np.concatenate([side.codes for side in sides])
+        # A picture with many copies fills every point's list of neighbors, so then ask for longer lists.
+        neighbors = _NEIGHBORS
+        while True:
+            search.by_keypoints(self._only_wanted(self._index.ranked(codes, neighbors)), sides)
+            if len(search.found) < neighbors // 2:
+                break
+            neighbors *= 4
+        search.as_a_whole(self._only_wanted(self._near_fingerprints(query)))
+        copies = [copy for copies in search.found.values() for copy in copies]
+        return sorted(copies, key=lambda copy: (-copy.score, str(copy.path)))
+
+    def _near_fingerprints(self, query: Picture) -> Ints:
+        own = np.frombuffer(Fingerprint().encode(read_picture(query.pixels)), np.uint8)
+        nearest = self._fingerprints.best(lambda rows: -fingerprint.error(own, rows), 1000)
+        return nearest.contents[nearest.likeness >= -fingerprint.MAX_ERROR]
+
+    def _only_wanted(self, contents: Ints) -> Ints:
+        return contents[np.isin(contents, self._wanted)]
+
+
+class _Search:
+    def __init__(self, library: Library, folders: Folders, query: Picture) -> None:
+        self.query = query
+        self.found: dict[int, list[Copy]] = {}
+        self._catalogue = library.catalogue
+        self._folders = folders
+
+    def by_keypoints(self, candidates: Ints, sides: tuple[Points, Points]) -> None:
+        failed_checks = 0
+        for content in self._while_fruitful(candidates, _MISSES):
+            stored = stored_points(self._catalogue.signatures(Keypoints().key, [content]).get(content, b""))
+            plain, mirrored = (geometry.align(side, stored) for side in sides)
+            if mirrored:
+                mirrored = mirrored._replace(matrix=geometry.after_mirror(mirrored.matrix, self._size))
+            # A symmetric subject fits both ways, and only the pixels can tell which is true.
+            alignments = sorted(filter(None, (plain, mirrored)), key=lambda one: -one.inliers)
+            if alignments and (read := self._read(content)):
+                for matrix, _ in alignments:
+                    if (evidence := overlay.evidence(self.query.pixels, read[0].pixels, matrix)).is_copy:
+                        self._add(*read, evidence.agreeing / (evidence.agreeing + evidence.conflicting), matrix)
+                        break
+                failed_checks = 0 if content in self.found else failed_checks + 1
+                if failed_checks == _FAILED_CHECKS:
+                    return
+
+    def as_a_whole(self, candidates: Ints) -> None:
+        """For smooth pictures, which have too few keypoints."""
+        for content in self._while_fruitful(candidates, _FAILED_CHECKS):
+            if (read := self._read(content)) and self._looks_the_same(read[0]):
+                self._add(*read, 1.0, geometry.corner_to_corner(self._size, (read[0].width, read[0].height)))
+
+    def _looks_the_same(self, other: Picture) -> bool:
+        size = other.width, other.height
+        return same_shape(self._size, size) and look_the_same(
+            self.query.pixels, other.pixels, resized=size != self._size
+        )
+
+    @property
+    def _size(self) -> tuple[int, int]:
+        return self.query.width, self.query.height
+
+    def _while_fruitful(self, candidates: Ints, patience: int) -> Iterator[int]:
+        misses = 0
+        for content in map(int, candidates):
+            if content not in self.found:
+                yield content
+            misses = 0 if content in self.found else misses + 1
+            if misses == patience:
+                return
+
+    def _read(self, content: int) -> tuple[Picture, list[File]] | None:
+        files = self._catalogue.files_with([content], self._folders).get(content, [])
+        for file in files:
+            try:
+                return load(file.path, CHECK_SIDE), files
+            except PictureError:
+                continue  # gone since the last update
+        return None
+
+    def _add(self, picture: Picture, files: list[File], score: float, matrix: Floats) -> None:
+        fit = geometry.fit_of(matrix, self._size, (picture.width, picture.height))
+        self.found[files[0].content] = [Copy(file.path, round(score, 4), fit, file) for file in files]

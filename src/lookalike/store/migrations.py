@@ -1,0 +1,56 @@
+"""The steps from each released format of the catalogue to the next."""
+
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+
+from lookalike.store.records import picture_key
+
+
+def create(connection: sqlite3.Connection) -> None:
+    _run(connection, Path(__file__).with_name("schema.sql").read_text())
+    connection.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Inside one transaction, so that an interruption leaves the old format whole."""
+    (found,) = connection.execute("PRAGMA user_version").fetchone()  # another process may have got here first
+    for step in _STEPS[found - 1 :]:
+        step(connection)
+    connection.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _to_format_2(connection: sqlite3.Connection) -> None:
+    connection.create_function("picture_key", 3, picture_key)
+    _run(
+        connection,
+        """
+        CREATE TABLE dismissed_files (
+            pair INTEGER NOT NULL, digest BLOB NOT NULL, picture BLOB, path BLOB, inode INTEGER
+        );
+        WITH pairs AS (SELECT row_number() OVER (ORDER BY first, second) AS pair, first, second FROM dismissals)
+        INSERT INTO dismissed_files (pair, digest)
+        SELECT pair, first FROM pairs UNION ALL SELECT pair, second FROM pairs;
+        UPDATE dismissed_files SET picture = (
+            SELECT picture_key(data, width, height) FROM contents JOIN signatures ON content = contents.id
+            WHERE contents.digest = dismissed_files.digest
+            AND kind IN (SELECT id FROM kinds WHERE key LIKE 'fingerprint/%')
+        );
+        DROP TABLE dismissals;
+
+        ALTER TABLE moves ADD COLUMN trashed INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE moves ADD COLUMN unsettled INTEGER NOT NULL DEFAULT 0;
+        UPDATE moves SET trashed = destination IS NULL;
+        CREATE INDEX unsettled_moves ON moves (id) WHERE unsettled;
+        """,
+    )
+
+
+def _run(connection: sqlite3.Connection, script: str) -> None:
+    """`executescript` would commit the transaction first."""
+    for statement in script.split(";\n"):
+        connection.execute(statement)
+
+
+_STEPS: list[Callable[[sqlite3.Connection], None]] = [_to_format_2]
+FORMAT = len(_STEPS) + 1
