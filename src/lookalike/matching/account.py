@@ -44,7 +44,9 @@ class Account:
         if self.prediction.is_resized:
             window = _busiest(self.pixels)
             tries = (dataclasses.replace(self.prediction, resizer=resizer) for resizer in RESIZERS)
-            self.prediction = min(tries, key=lambda one: _error(self._remade(one[window]), cut(self.pixels, window)))
+            self.prediction = min(
+                tries, key=lambda one: _error(self._remade(one.trial(window)), cut(self.pixels, window))
+            )
 
     @functools.cached_property
     def surplus(self) -> float:

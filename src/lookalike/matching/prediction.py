@@ -44,8 +44,16 @@ class Prediction:
         return self.source.scale != (1, 1)
 
     def __getitem__(self, window: Window) -> Array:
-        return self.convert(
-            self.source.resized(window, self.resizer) if self.is_resized else cut(self.source.pixels, window)
+        return self.convert(cut(self._whole, window)) if min(self.source.scale) >= 1 else self.trial(window)
+
+    def trial(self, window: Window) -> Array:
+        """Cheap for a small window, but Pillow rounds a part a little differently from the whole."""
+        return self.convert(self.source.resized(window, self.resizer))
+
+    @functools.cached_property
+    def _whole(self) -> Array:
+        return (
+            self.source.resized((0, 0, *self.source.file_size), self.resizer) if self.is_resized else self.source.pixels
         )
 
 
@@ -86,6 +94,7 @@ def over(pixels: Array, ground: str) -> Array:
 class _Source:
     def __init__(self, pixels: Array, file_shape: tuple[int, ...]) -> None:
         self.pixels = pixels
+        self.file_size = file_shape[1], file_shape[0]
         self.scale = pixels.shape[1] / file_shape[1], pixels.shape[0] / file_shape[0]
 
     @functools.cached_property

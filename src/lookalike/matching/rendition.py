@@ -18,7 +18,7 @@ _MOST_SURPLUS = 1.7  # lesser copies have about 1; a second exposure, or the wro
 _MOST_SURPLUS_REDUCED = 3  # programs differ more in how they reduce
 _MOST_TONE_CHANGE = 0.8  # levels; programs round colors differently by up to 0.6
 _SHARPENED_FILE, _SHARPENED_SOURCE = -0.7, 0.4  # the change of sharpness by compression stays between these
-_ENLARGEMENTS = (0.15, 9), (0.35, 4)  # their new detail and surplus stay under one of these pairs
+_LEAST_NEW_DETAIL, _SURPLUS_OF_NEW_DETAIL = 0.35, 9  # enlargements stay under both
 _CLOSE_REMAKE = 0.6  # the right way round mostly stays under this, and the wrong way near 1
 _FINE_STEP = 6  # a JPEG with no larger step keeps the marks of an earlier one
 
@@ -77,7 +77,8 @@ class _File:
         """Whether it has more pixels than the other, but no detail that needs them."""
         return max(self.raster.size) > max(self._source.size) and any(
             account.tone_change <= _MOST_TONE_CHANGE
-            and any(account.new_detail < detail and account.surplus < surplus for detail, surplus in _ENLARGEMENTS)
+            and account.new_detail < _LEAST_NEW_DETAIL
+            and account.surplus < _SURPLUS_OF_NEW_DETAIL
             for account in self.accounts
         )
 
