@@ -5,7 +5,7 @@ import os
 import platform
 import sys
 
-from lookalike.indexing.workers import usable_cores
+from lookalike.machine import usable_cores
 
 NAMES = ["papers", "quality", "copies", "clearing", "peers", "scale", "features", "serving", "writer"]
 

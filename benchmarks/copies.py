@@ -15,7 +15,7 @@ from benchmarks.edits import EDITS, SHARED_PARTS, jpeg
 from benchmarks.inputs import data
 from benchmarks.tables import table
 from lookalike import Index
-from lookalike.indexing.workers import usable_cores
+from lookalike.machine import usable_cores
 
 A_KIND = 50  # originals for each kind of edit, each used in both directions
 HASHES = {  # each with its customary largest distance

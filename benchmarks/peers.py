@@ -14,7 +14,7 @@ from benchmarks.processes import command, fresh_index, python
 from benchmarks.scale import index_of
 from benchmarks.tables import duration, seconds, side_by_side, table
 from lookalike import describe
-from lookalike.indexing.workers import usable_cores
+from lookalike.machine import usable_cores
 
 _EVERY_FILE = (
     f"import pathlib, sys; files, cores = sorted(pathlib.Path(sys.argv[1]).rglob('*.jpg')), {usable_cores()}\n"

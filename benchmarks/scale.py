@@ -12,8 +12,10 @@ from benchmarks.inputs import SCRATCH, data
 from benchmarks.processes import fresh_index, time_and_memory
 from benchmarks.tables import duration, side_by_side, table
 from lookalike import Index, describe
-from lookalike.indexing.workers import usable_cores
+from lookalike.machine import usable_cores
 from lookalike.methods import get_method
+from lookalike.ranking.matrix import SignatureMatrix
+from lookalike.store.selection import Selection
 
 SIZES = [10_000, 100_000, 1_000_000]
 
@@ -67,11 +69,12 @@ def queries(size: int) -> None:
         )
 
 
+def matrix_of(index: Index, method: str) -> SignatureMatrix:
+    return index._cache.matrix(get_method(method), index._cache.selected(Selection()))
+
+
 def exact_scan(index: Index, paths: list[Path]) -> list[list[str]]:
-    flat, blocks = (
-        faiss.IndexFlatL2(296),
-        [codes for _, codes in index._library.collection(get_method("cah"), ()).rows()],
-    )
+    flat, blocks = (faiss.IndexFlatL2(296), [codes for _, codes in matrix_of(index, "cah").rows()])
     for codes in blocks:
         flat.add(codes.astype(np.float32))
     vectors = [np.float32(255 * describe(path, "cah"))[None] for path in paths]
@@ -92,12 +95,12 @@ def exact_scan(index: Index, paths: list[Path]) -> list[list[str]]:
 def clustered(index: Index, name: str, indexed: list[Path], strangers: list[Path]) -> list[object]:
     """The candidates before any re-ranking, which `Index` does not show."""
     method = get_method(name)
-    collection = index._library.collection(method, ())
+    matrix = matrix_of(index, name)
     own, foreign = ([method.pack(describe(path, method)) for path in paths] for paths in (indexed, strangers))
 
     def tops(signatures: list[np.ndarray], exact: bool) -> list[set[int]]:
         found = (
-            collection.best(lambda rows, one=one: method.likeness(one, rows), 20, None if exact else one)
+            matrix.best(lambda rows, one=one: method.likeness(one, rows), 20, None if exact else one)
             for one in signatures
         )
         return [set(candidates.contents[:20]) for candidates in found]

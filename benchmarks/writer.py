@@ -10,7 +10,8 @@ from benchmarks import inputs
 from benchmarks.processes import command, fresh_index
 from benchmarks.tables import duration, side_by_side, table
 from lookalike import Index, Progress
-from lookalike.indexing.workers import usable_cores
+from lookalike.machine import usable_cores
+from lookalike.pictures.facts import Facts
 from lookalike.store.records import Outcome, State
 
 
@@ -19,8 +20,9 @@ class InstantWorkers(Executor):
 
     def submit(self, reader, paths, alone):
         future = Future()
-        facts, signatures = (5000, 192, 128, "JPEG"), [os.urandom(256), os.urandom(192)]
-        future.set_result([Outcome(State.INDEXED, None, os.urandom(16), facts, signatures) for _ in paths])
+        header, facts = (5000, 192, 128, "JPEG"), Facts(None, None, 20.0, 120.0, 50.0, 3, 250)
+        signatures = [os.urandom(256), os.urandom(192)]
+        future.set_result([Outcome(State.INDEXED, None, os.urandom(16), header, facts, signatures) for _ in paths])
         return future
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lookalike.matching.keypoints import BITS, PROJECTION_FILE, Keypoints, detect
+from lookalike.methods.keypoints import BITS, PROJECTION_FILE, Keypoints, detect
 from lookalike.pictures.read import read_picture
 
 COMPONENTS = 64  # the rest is mostly noise

@@ -1,6 +1,7 @@
 """Reverse image search for your own pictures."""
 
 import importlib
+import logging
 from typing import TYPE_CHECKING
 
 from lookalike.errors import LookalikeError, PictureError, StoreError, UsageError
@@ -8,12 +9,15 @@ from lookalike.errors import LookalikeError, PictureError, StoreError, UsageErro
 if TYPE_CHECKING:
     from lookalike.clearing.group import Group
     from lookalike.index import Index
-    from lookalike.indexing.indexer import Progress, Report
+    from lookalike.indexing.indexer import Report
     from lookalike.matching.finder import Copy
     from lookalike.methods.base import Method
     from lookalike.pairs import compare, describe, same
     from lookalike.pictures.read import read_picture
+    from lookalike.progress import Progress
     from lookalike.ranking.search import Match
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())  # the library itself never prints
 
 # Loaded on first use, so that a worker process or --help imports only what it needs.
 _MODULE_OF = {
@@ -22,7 +26,7 @@ _MODULE_OF = {
     "Index": "index",
     "Match": "ranking.search",
     "Method": "methods.base",
-    "Progress": "indexing.indexer",
+    "Progress": "progress",
     "Report": "indexing.indexer",
     "compare": "pairs",
     "describe": "pairs",

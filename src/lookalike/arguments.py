@@ -13,10 +13,14 @@ MAX_WORKERS = 4096
 MAX_EXAMPLES = 200
 
 
+def absolute(path: str | os.PathLike[str]) -> Path:
+    if not isinstance(path, str | bytes | os.PathLike) or not os.fspath(path) or "\0" in os.fsdecode(path):
+        raise UsageError(f"{path!r} is not a path")
+    return Path(os.path.expanduser(os.fsdecode(path))).absolute()
+
+
 def resolved(path: str | os.PathLike[str]) -> Path:
-    if not os.fspath(path) or "\0" in os.fsdecode(path):
-        raise UsageError(f"{os.fspath(path)!r} is not a path")
-    return Path(os.path.realpath(os.path.expanduser(path)))
+    return Path(os.path.realpath(absolute(path)))
 
 
 def several(value: Any, single: type | tuple[type, ...]) -> list[Any]:
@@ -53,13 +57,6 @@ def worker_count(value: int | None) -> int | None:
 def one_of(name: str, value: str, literal: object) -> None:
     if value not in typing.get_args(literal):
         raise UsageError(f"{name} must be {' or '.join(typing.get_args(literal))}, not '{value}'")
-
-
-def search_terms(query: object, like: object, unlike: object, region: object, colors: object) -> None:
-    if colors and (query is not None or pictures(like) or pictures(unlike) or region):
-        raise UsageError("search by colors or by pictures, not both at once")
-    if not colors and query is None and (region or not pictures(like)):
-        raise UsageError("name a query picture, or colors to search for")
 
 
 def whole_numbers(name: str, text: str) -> list[int]:

@@ -1,56 +1,61 @@
-"""The one facade. It checks arguments and passes them on; the algorithms live below it."""
+"""The one facade. It takes each job through its steps; the algorithms live below it."""
 
 import dataclasses
 import os
-import typing
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, Unpack
 
 import platformdirs
 
 from lookalike import arguments
 from lookalike.arrays import Ints
 from lookalike.clearing import moves, plan, undo
+from lookalike.clearing.duplicates import Policy, find_groups
 from lookalike.clearing.group import Group
-from lookalike.clearing.keeper import Keep, Keepers
-from lookalike.clearing.places import FolderSet, Places
+from lookalike.clearing.keeper import Keep
+from lookalike.clearing.places import FolderSet
 from lookalike.clearing.plan import Plan
-from lookalike.clearing.rule import Rule
 from lookalike.clearing.undo import Cleared
 from lookalike.errors import PictureError, UsageError
 from lookalike.grouping.dismissed import Dismissal, Dismissed
-from lookalike.grouping.families import Families, Level
-from lookalike.grouping.verdicts import Verdicts
-from lookalike.indexing.indexer import Indexer, OnProgress, Report
+from lookalike.grouping.families import Level
+from lookalike.indexing.indexer import Indexer, Report
 from lookalike.indexing.workers import Workers
-from lookalike.matching.finder import Copy, find_copies
-from lookalike.matching.fingerprint import Fingerprint
-from lookalike.matching.keypoints import Keypoints
-from lookalike.methods import DEFAULT_METHOD, get_method
+from lookalike.matching.finder import CHECK_SIDE, Copy, find_copies
+from lookalike.methods import DEFAULT_METHOD, get_describer, get_method
 from lookalike.methods.base import Describer, Method
 from lookalike.methods.cah import ColorAngleHistogram, Explanation
-from lookalike.methods.palette import Colors, ColorShares, Palette
+from lookalike.methods.fingerprint import Fingerprint
+from lookalike.methods.keypoints import Keypoints
+from lookalike.methods.palette import Colors
+from lookalike.pictures.decode import Region
 from lookalike.pictures.formats import is_picture, not_a_picture
 from lookalike.pictures.preview import THUMBNAIL_SIDE, preview, thumbnail
-from lookalike.pictures.read import PathLike, Region, Source, digest_of_file, read_picture
+from lookalike.pictures.read import PathLike, Source, digest_of_file, read_picture
+from lookalike.progress import OnProgress
 from lookalike.ranking import search
-from lookalike.ranking.library import Library
-from lookalike.ranking.search import Limits, Match, OwnFiles, Signatures
+from lookalike.ranking.cache import SearchCache
+from lookalike.ranking.query import Query
+from lookalike.ranking.search import Match, Signatures
 from lookalike.store import retention
 from lookalike.store.catalogue import Catalogue
 from lookalike.store.database import Database
 from lookalike.store.derived import Derived
+from lookalike.store.filters import FilterOptions
 from lookalike.store.journal import Journal, Moved
 from lookalike.store.migrations import FORMAT
 from lookalike.store.records import File, Folders, Skipped
+from lookalike.store.selection import SelectedFiles, Selection, Where
 
-Where = PathLike | Sequence[PathLike] | None  # a folder, several, or the whole index
+SomeFolders = PathLike | Sequence[PathLike] | None
 
 
 @dataclasses.dataclass(frozen=True)
 class Status:
+    """What an index holds."""
+
     path: Path
     format: int
     pictures: int
@@ -59,10 +64,15 @@ class Status:
     skipped: list[Skipped]
     moved: list[Moved]
     excludes: dict[Path, list[str]]
+    in_cloud: int  # files that were left alone, since opening them would download them
 
 
 class Index:
-    """An index of any number of folders. Threads and processes may share it."""
+    """An index of any number of folders. Threads and processes may share it.
+
+    Wherever a method takes `folder`, that is a folder or a file, a list of those or of results, or None for the
+    whole index. The keywords `taken`, `camera` and `min_side` filter what it holds.
+    """
 
     def __init__(
         self, path: PathLike | None = None, *, workers: int | None = None, progress: OnProgress | None = None
@@ -75,7 +85,7 @@ class Index:
         self._catalogue = Catalogue(self._database)
         self._journal = Journal(self._database)
         undo.recover(self._journal)
-        self._library = Library(self._catalogue, Derived(self._catalogue), self._complete)
+        self._cache = SearchCache(self._catalogue, Derived(self._catalogue))
 
     def __enter__(self) -> Self:
         return self
@@ -84,7 +94,8 @@ class Index:
         self.close()
 
     def close(self) -> None:
-        self._library.release()
+        """Let go of its files. Leaving a `with` block does this."""
+        self._cache.release()
         self._database.close()
 
     def __len__(self) -> int:
@@ -94,31 +105,30 @@ class Index:
         self,
         folder: Where = None,
         *,
-        method: str | Method | Sequence[str | Method] = DEFAULT_METHOD,
+        method: str | Describer | Sequence[str | Describer] = DEFAULT_METHOD,
         exclude: str | Sequence[str] | None = None,
         workers: int | None = None,
         executor: Executor | None = None,
         progress: OnProgress | None = None,
+        retry: bool = False,
     ) -> Report:
-        """Bring folders up to date; by default, all that are indexed. `exclude` is remembered."""
-        methods = [_describer(one) for one in arguments.several(method, (str, Method))]
-        folders = _folders(folder) or tuple(self._catalogue.roots())
-        for one in folders:
+        """Bring folders and files up to date. `exclude` is remembered, and `retry` tries all that failed again."""
+        methods = [get_describer(one) for one in arguments.several(method, (str, Describer))]
+        selected = self._cache.selected(Selection.of(folder))
+        for one in selected.folders:
             if not one.is_dir() and not self._catalogue.knows(one):
-                raise UsageError(f"{one} is not a folder; check the path")
-        if not folders:
-            return Report()
+                raise UsageError(f"{one} is not a folder or a file; check the path")
         team = Workers(arguments.worker_count(workers) or (None if executor else self._workers), executor)
         indexer = Indexer(self._catalogue, [*methods, Fingerprint()], team, progress or self._progress)
-        report = indexer.update(folders, None if exclude is None else arguments.several(exclude, str))
-        retention.sweep(self._database, self._library.derived)
+        report = indexer.update(selected, None if exclude is None else arguments.several(exclude, str), retry=retry)
+        retention.sweep(self._database, self._cache.derived)
         for describer in methods if report.decoded else ():
-            self._library.pack(describer)
+            self._cache.pack(describer)
         return report
 
     def search(
         self,
-        query: Source | None = None,
+        query: Source | Query | None = None,
         *,
         top: int = 20,
         method: str | Method = DEFAULT_METHOD,
@@ -130,36 +140,38 @@ class Index:
         region: Region | None = None,
         colors: Colors = (),
         exact: bool = False,
+        **filters: Unpack[FilterOptions],
     ) -> list[Match]:
         """The pictures that look most like `query` and `like`, and least like `unlike`; or that have `colors`."""
-        limits = Limits(_folders(folder), arguments.positive("top", top), arguments.share("min_score", min_score))
-        arguments.search_terms(query, like, unlike, region, colors)
-        wanted = [*arguments.pictures(query), *arguments.pictures(like)]
-        unwanted, chosen = arguments.pictures(unlike), get_method(method)
-        if colors:
-            return search.by_palette(self._library, Palette(colors), limits)
-        return search.by_examples(
-            self._library, chosen, wanted, unwanted, limits, region=region, include_self=include_self, exact=exact
-        )
+        if not isinstance(query, Query):
+            query = Query.for_search(
+                query, method=method, like=like, unlike=unlike, region=region, colors=colors,
+                top=top, min_score=min_score, include_self=include_self, exact=exact,
+            )  # fmt: skip
+        selected = self._described(Selection.of(folder, **filters), query.method)
+        return search.matches(query, self._cache.matrix(query.method, selected), selected)
 
-    def search_many(self, queries: Iterable[Source], **options: typing.Any) -> list[list[Match]]:
+    def search_many(self, queries: Iterable[Source], **options: Any) -> list[list[Match]]:
         """One list of matches a query, with the options of `search`."""
+        options["folder"] = Selection.of(options.get("folder"))  # once, since it may be an iterator
         return [self.search(query, **options) for query in queries]
 
     def copies(
         self,
-        query: Source,
+        query: Source | Query,
         *,
         folder: Where = None,
         top: int | None = None,
         min_score: float = 0,
         include_self: bool = False,
+        **filters: Unpack[FilterOptions],
     ) -> list[Copy]:
         """Where this very picture appears, edited or not."""
-        least, top = (arguments.share("min_score", min_score), top if top is None else arguments.positive("top", top))
-        found = find_copies(self._library, _folders(folder), query)
-        own = OwnFiles([] if include_self else [query])
-        return [copy for copy in found if copy.score >= least and copy.file not in own][:top]
+        if not isinstance(query, Query):
+            query = Query.for_copies(query, top, min_score=min_score, include_self=include_self)
+        query.examples[0].picture(CHECK_SIDE)  # so that a bad query fails before keypoints are computed
+        selected = self._described(Selection.of(folder, **filters), Keypoints(), Fingerprint())
+        return find_copies(query, self._cache, selected)
 
     def duplicates(
         self,
@@ -168,30 +180,15 @@ class Index:
         level: Level = "same",
         against: PathLike | None = None,
         keep: Keep = "best",
-        protect: Where = None,
-        prefer: Where = None,
+        protect: SomeFolders = None,
+        prefer: SomeFolders = None,
+        **filters: Unpack[FilterOptions],
     ) -> list[Group]:
         """Groups of the same picture. With `against`, only those that have files in and outside that folder."""
-        arguments.one_of("level", level, Level)
-        arguments.one_of("keep", keep, Keep)
-        folders, other, protected, preferred = map(_folders, (folder, against, protect, prefer))
-        if missing := [one for one in (*protected, *other, *preferred) if not one.is_dir()]:
-            raise UsageError(f"{missing[0]} is not a folder; check the path")
-        archive = FolderSet(other)
-        if inner := next(filter(archive.covers, folders), None):
-            raise UsageError(f"{inner} is inside {other[0]}; compare two separate folders")
-        scope = (*folders, *other) if folders else ()
-        places = Places(scope or tuple(self._catalogue.roots()), (*protected, *other), self._catalogue.exclusion())
-
-        def side_of(file: File) -> bool:
-            return file.path in archive
-
-        verdicts = Verdicts()
-        families = Families(self._library, scope, verdicts, self._progress, side_of if archive else None)
-        keepers = Keepers(Rule(verdicts, places), verdicts, Dismissed(self._catalogue), keep, FolderSet(preferred))
-        groups = [group for family in families.at(level) for group in keepers.groups(level, family)]
-        wanted = (group for group in groups if not archive or len(set(map(side_of, group.files))) == 2)
-        return sorted(wanted, key=lambda group: str(group.keep))
+        policy = Policy(level, keep, _folders(against), _folders(protect), _folders(prefer))
+        describers = [Fingerprint(), Keypoints()] if level == "edited" else [Fingerprint()]
+        selected = self._described(policy.widened(Selection.of(folder, **filters)), *describers)
+        return find_groups(self._cache, selected, policy, self._progress)
 
     def write_plan(self, path: PathLike, groups: Sequence[Group]) -> None:
         """A CSV file with a row for each file, whose `action` a person can change."""
@@ -199,14 +196,14 @@ class Index:
 
     def read_plan(self, path: PathLike) -> Plan:
         """What a person left in such a file, for `clear`."""
-        return plan.read_plan(Path(path).expanduser(), tuple(self._catalogue.roots()))
+        return plan.read_plan(Path(path).expanduser(), tuple(self.roots()))
 
     def clear(self, groups: Sequence[Group] | Plan, *, trash: bool = False, move_to: PathLike | None = None) -> Cleared:
         """Move the groups' spare files, or what a plan says, to the trash or to a folder, each after a last check."""
         if trash == (move_to is not None):
             raise UsageError("choose either the trash or a folder to move to")
         destination = None if move_to is None else arguments.resolved(move_to)
-        clearing = moves.Clearing(self._journal, destination, tuple(self._catalogue.roots()))
+        clearing = moves.Clearing(self._journal, destination, tuple(self.roots()))
         if isinstance(groups, Plan):
             return clearing.carry_out(groups.removals)
         removals, dismissed = moves.removals_of(groups, Dismissed(self._catalogue))
@@ -226,54 +223,71 @@ class Index:
         return Dismissed(self._catalogue).take_back(arguments.resolved(first), _folders(others))
 
     def dismissals(self) -> list[Dismissal]:
+        """The pairs that are marked as not duplicates."""
         return Dismissed(self._catalogue).listed()
 
     def holds(self, path: PathLike) -> bool:
         """Whether a file is one of the library's pictures, by its bytes or by its place."""
         real = arguments.resolved(path)
-        roots = FolderSet(tuple(self._catalogue.roots()))
+        roots = FolderSet(tuple(self.roots()))
         return is_picture(real) and (real in roots or bool(self._catalogue.paths_with_digest(digest_of_file(real))))
 
     def forget(self, folder: PathLike) -> int:
         """Drop a folder and its signatures from the index, and say how many pictures it had."""
-        (chosen,) = _folders(folder)
+        chosen = arguments.resolved(folder)
         if not self._catalogue.knows(chosen):
             raise UsageError(f"{chosen} is not in the index; status lists the folders that are")
         count = self.count(chosen)
-        self._library.release()
-        retention.forget(self._database, self._library.derived, chosen)
+        self._cache.release()
+        retention.forget(self._database, self._cache.derived, chosen)
         return count
 
-    def count(self, folder: Where = None) -> int:
-        folders = _folders(folder)
-        return self._library.view("count", folders, lambda: self._catalogue.count(folders))
+    def count(self, folder: Where = None, **filters: Unpack[FilterOptions]) -> int:
+        """How many picture files there are. One with several paths counts once."""
+        return self._selected(Selection.of(folder, **filters)).count
+
+    def has_pictures(self, folder: Where = None) -> bool:
+        """Known sooner than their number."""
+        return not self._cache.selected(Selection.of(folder)).is_empty()
+
+    def count_undated(self, folder: Where = None, **filters: Unpack[FilterOptions]) -> int:
+        """How many of them `taken` leaves out because they have no date."""
+        return self._selected(Selection.of(folder, **filters)).undated
+
+    def roots(self) -> list[Path]:
+        """The folders that were indexed by name."""
+        return list(self._catalogue.roots())
 
     def status(self, folder: Where = None) -> Status:
-        folders, catalogue = _folders(folder), self._catalogue
-        counts = {one: self.count(one) for one in folders or catalogue.roots()}
+        """What is indexed, skipped, excluded and moved away."""
+        selected = self._selected(Selection.of(folder))
+        counts = {one: self.count(one) for one in (self.roots() if folder is None else selected.folders)}
         moved = [entry.as_moved for entry in self._journal.entries()]
-        kinds, skipped = catalogue.kinds(), catalogue.skipped(folders)
-        return Status(self.path, FORMAT, self.count(folders), counts, kinds, skipped, moved, self.excludes(folder))
+        return Status(
+            self.path, FORMAT, selected.count, counts, self._catalogue.kinds(), selected.skipped(), moved,
+            self.excludes(folder), selected.count_in_cloud(),
+        )  # fmt: skip
 
     def excludes(self, folder: Where = None) -> dict[Path, list[str]]:
         """The remembered patterns that apply in a folder, by the folder that they were given for."""
-        folders = _folders(folder)
-        return {
-            root: patterns
-            for root, patterns in self._catalogue.roots().items()
-            if patterns
-            and (not folders or any(one.is_relative_to(root) or root.is_relative_to(one) for one in folders))
-        }
+        paths = Selection.of(folder).paths
+        remembered = {root: patterns for root, patterns in self._catalogue.roots().items() if patterns}
+        if paths is None or not remembered:
+            return remembered
+        named, above = set(paths), {parent for path in paths for parent in (path, *path.parents)}
+        return {root: remembered[root] for root in remembered if root in above or not named.isdisjoint(root.parents)}
 
-    def files(self, folder: Where = None, *, start: int = 0, stop: int | None = None) -> list[File]:
+    def files(
+        self, folder: Where = None, *, start: int = 0, stop: int | None = None, **filters: Unpack[FilterOptions]
+    ) -> list[File]:
         """The indexed files, by directory and name."""
-        folders = _folders(folder)
-        ids: Ints = self._library.view("files", folders, lambda: self._catalogue.file_ids(folders))[start:stop]
-        found = self._catalogue.files_by_id(ids, folders)
-        return list({found[one].identity: found[one] for one in ids.tolist() if one in found}.values())
+        selected = self._selected(Selection.of(folder, **filters))
+        found = selected.files_by_id(ids := selected.file_ids[start:stop])
+        return [found[one] for one in ids.tolist() if one in found]
 
     def file(self, file_id: int, folder: Where = None) -> File | None:
-        return self._catalogue.files_by_id([file_id], _folders(folder)).get(file_id)
+        """The file with this id, if it is in the folder."""
+        return self._selected(Selection.of(folder)).files_by_id([file_id]).get(file_id)
 
     def preview(self, file: File, side: int) -> bytes:
         """A file as a JPEG that any browser shows, at most `side` pixels long. Small ones are cached."""
@@ -289,25 +303,48 @@ class Index:
 
     def directories(self, folder: Where = None) -> list[Path]:
         """The directories that hold pictures."""
-        return self._catalogue.directories(_folders(folder))
+        return self._selected(Selection.of(folder)).directories()
 
-    def signatures(self, folder: Where = None, *, method: str | Method = DEFAULT_METHOD) -> Signatures:
+    def signatures(
+        self, folder: Where = None, *, method: str | Method = DEFAULT_METHOD, **filters: Unpack[FilterOptions]
+    ) -> Signatures:
         """Every file's signature, as stored, a block at a time."""
-        return search.signatures(self._library, get_method(method), _folders(folder))
+        selected = self._described(Selection.of(folder, **filters), chosen := get_method(method))
+        return search.signatures(chosen, self._cache.matrix(chosen, selected), selected)
 
     def orders(self, folder: Where, files: Sequence[File], queries: Ints, method: str | Method) -> Iterator[Ints]:
         """For evaluation: whole rankings of a folder's `files`, as positions in that list, one at a time."""
-        return search.orders(self._library, get_method(method), _folders(folder), files, queries)
+        selected = self._described(Selection.of(folder), chosen := get_method(method))
+        return search.orders(chosen, self._cache.matrix(chosen, selected), selected, files, queries)
 
-    def _complete(self, describer: Describer, folders: Folders) -> None:
-        Indexer(self._catalogue, [describer], Workers(self._workers), self._progress).complete(folders)
+    def _selected(self, selection: Selection) -> SelectedFiles:
+        """With the facts that its filters need."""
+        if selection.filters.need_facts:
+            self._complete(Selection(selection.paths), None)
+        return self._cache.selected(selection)
+
+    def _described(self, selection: Selection, *describers: Describer) -> SelectedFiles:
+        """The step before any search: the selection must be indexed, and have these signatures."""
+        if unknown := self._selected(selection).unknown:
+            raise UsageError(f"{unknown[0]} is not in the index; index it first")
+        for describer in describers:
+            self._complete(selection, describer)
+        return self._cache.selected(selection)
+
+    def _complete(self, selection: Selection, describer: Describer | None) -> None:
+        """Compute a signature, or with None the facts, for the pictures that lack it."""
+
+        def lacking() -> int:
+            contents, catalogue = self._cache.selected(selection).contents, self._catalogue
+            return len(catalogue.lacking(describer.key, contents) if describer else catalogue.lacking_facts(contents))
+
+        with self._cache.lock(subject := ("lacking", describer)):  # a second search waits, and finds it done
+            if self._cache.get(subject, selection, lacking):
+                indexer = Indexer(
+                    self._catalogue, [describer] if describer else [], Workers(self._workers), self._progress
+                )
+                indexer.complete(self._cache.selected(selection), facts=not describer)
 
 
-def _folders(where: Where) -> Folders:
-    return () if where is None else tuple(map(arguments.resolved, arguments.several(where, (str, os.PathLike))))
-
-
-def _describer(method: str | Method) -> Describer:
-    """Beside the methods, the signatures for colors and for copies can be computed ahead of their use."""
-    extras: dict[object, Describer] = {"colors": ColorShares(), "keypoints": Keypoints()}
-    return extras.get(method) or get_method(method)
+def _folders(folders: SomeFolders) -> Folders:
+    return () if folders is None else tuple(map(arguments.resolved, arguments.several(folders, (str, os.PathLike))))

@@ -8,7 +8,7 @@ from PIL import Image
 
 from lookalike.arrays import Floats
 from lookalike.matching.sameness import DIFFERENT, verdict_on
-from lookalike.matching.specimen import Specimen
+from lookalike.matching.verified_file import VerifiedFile
 from lookalike.methods import DEFAULT_METHOD, get_method
 from lookalike.methods.base import Method
 from lookalike.pictures.read import Source, load, read_bytes, read_picture, rereadable
@@ -30,13 +30,13 @@ def compare(first: Source, second: Source, method: str | Method = DEFAULT_METHOD
 
 def same(first: Source, second: Source) -> bool:
     """Whether two pictures are one and the same, resized or saved again."""
-    return verdict_on(_specimen(first), _specimen(second)) != DIFFERENT
+    return verdict_on(_verified_file(first), _verified_file(second)) != DIFFERENT
 
 
-def _specimen(source: Source) -> Specimen:
+def _verified_file(source: Source) -> VerifiedFile:
     if isinstance(source, np.ndarray | Image.Image):
         Image.fromarray(read_picture(source, None)).save(stream := io.BytesIO(), "BMP")
-        return Specimen(stream.getvalue(), "BMP")
+        return VerifiedFile(stream.getvalue(), "BMP")
     source = rereadable(source)
     kind = load(source).format  # first, so that an error names the file
-    return Specimen(read_bytes(source), kind)
+    return VerifiedFile(read_bytes(source), kind)

@@ -5,30 +5,34 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-import charset_normalizer
-
 from lookalike.errors import UsageError
 
 Rows = list[tuple[int, list[str]]]  # each with its line number
 
-_MAX_BYTES = 256 << 20
+MAX_BYTES = 256 << 20
 
 
 def readings(table: Path) -> Iterator[Rows]:
     """The rows that are not empty, once for each delimiter. Only the caller can tell which makes sense."""
-    text = _text_of(table)
+    text = text_of(bytes_of(table), table)
     return (_rows(text, delimiter, table) for delimiter in ",;\t|")
 
 
-def _text_of(table: Path) -> str:
+def bytes_of(table: Path) -> bytes:
     try:
-        if table.stat().st_size > _MAX_BYTES:
-            raise UsageError(f"{table} is past the limit of {_MAX_BYTES >> 20} MiB")
-        text = charset_normalizer.from_path(table, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        if table.stat().st_size > MAX_BYTES:
+            raise UsageError(f"{table} is past the limit of {MAX_BYTES >> 20} MiB")
+        return table.read_bytes()
     except OSError as error:
         raise UsageError(f"cannot read {table}: {error.strerror}") from error
+
+
+def text_of(data: bytes, name: object) -> str:
+    import charset_normalizer
+
+    text = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
-        raise UsageError(f"{table} is not text; save it as CSV in UTF-8")
+        raise UsageError(f"{name} is not text; save it in UTF-8")
     return str(text)
 
 

@@ -8,7 +8,7 @@ import lookalike
 from benchmarks import near_misses
 from benchmarks.edits import jpeg, scaled, words
 from benchmarks.near_misses import saved
-from lookalike.matching import specimen
+from lookalike.matching import verified_file
 from scripts.draw_examples import example
 from tests.libraries import groups_of, photo, shot, taken, write
 from tests.support import HERE, blotches
@@ -53,8 +53,8 @@ def test_a_near_miss_is_never_grouped(index, folder, pair):
 
 
 def test_pages_that_look_alike_from_afar_are_each_read_once(index, folder, monkeypatch):
-    dice, decoded, rasters = random.Random(0), [], specimen.rasters
-    monkeypatch.setattr(specimen, "rasters", lambda *given: (decoded.append(1), rasters(*given))[1])
+    dice, decoded, rasters = random.Random(0), [], verified_file.rasters
+    monkeypatch.setattr(verified_file, "rasters", lambda *given: (decoded.append(1), rasters(*given))[1])
     pages = {f"{number}.png": saved(near_misses.page([words(dice, 30) for _ in range(40)])) for number in range(12)}
     assert (groups_of(index, folder, pages), len(decoded)) == ([], 12)
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 import lookalike
 from lookalike.indexing import pipeline, reader
-from lookalike.pictures import decode
+from lookalike.pictures import opening
 from tests.support import COMMAND, HERE, Fragile, Slow, blotches, eventually, fill, run, running
 
 # Commits come often, and the process says when it starts to work, so that a kill lands in the thick of it.
@@ -122,7 +122,7 @@ def test_a_worker_killed_from_outside_costs_nothing(index, folder):
 
 
 def test_huge_pictures_are_decoded_with_nothing_else_running(index, folder, monkeypatch):
-    monkeypatch.setattr(decode, "HUGE_PIXELS", 10_000)
+    monkeypatch.setattr(opening, "HUGE_PIXELS", 10_000)
     fill(folder, 6, suffix=".png")
     for name in ("0002 a.png", "0002 b.png"):
         blotches(len(list(folder.iterdir())), (200, 200)).save(folder / name)

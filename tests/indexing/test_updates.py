@@ -25,7 +25,7 @@ def watched(monkeypatch):
         return lambda *arguments, **options: (seen.update({name: seen[name] + 1}), function(*arguments, **options))[1]
 
     monkeypatch.setattr(reader, "open", counting("open", builtins.open), raising=False)
-    monkeypatch.setattr(reader, "decode", counting("decode", reader.decode))
+    monkeypatch.setattr(reader, "decode_at", counting("decode", reader.decode_at))
     return seen
 
 

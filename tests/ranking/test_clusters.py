@@ -4,7 +4,7 @@ from PIL import Image
 
 from benchmarks.inputs import variation
 from lookalike import read_picture
-from lookalike.ranking import clusters, collection
+from lookalike.ranking import clusters, matrix
 from tests.support import HERE, fill, names
 
 METHODS = ["blend", "cah", "cah:rotation=best"]
@@ -26,9 +26,9 @@ def centroid_files(index):
 
 
 def test_clusters_score_a_part_and_keep_the_best(clustered, folder, monkeypatch):
-    scored, best_of = [], collection._best_of
+    scored, best_of = [], matrix._best_of
     monkeypatch.setattr(
-        collection,
+        matrix,
         "_best_of",
         lambda block, *rest, **more: (scored.append(len(block.contents)), best_of(block, *rest, **more))[1],
     )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from lookalike.pictures.formats import has_picture_extension, is_picture
 from lookalike.pictures.read import digest_of_file
+from lookalike.pictures.walk import is_placeholder
 
 # Google Takeout cuts the names of its JSON files short, and numbers them after the extension.
 _TAKEOUT_NAME_LENGTH = 46
@@ -99,5 +100,6 @@ def _plain(name: str) -> str:
 
 def _signature(path: Path) -> object:
     with contextlib.suppress(OSError):
-        return digest_of_file(path)
+        if not is_placeholder(os.stat(path)):
+            return digest_of_file(path)
     return path  # what cannot be read equals no other

@@ -44,8 +44,8 @@ def check_level(level: Level) -> None:
 
 def check_destination(folder: Path, roots: Folders) -> None:
     """In a searched folder, a moved copy could later be chosen as the keeper."""
-    if inside := next((root for root in roots if FolderSet((root,)).covers(folder)), None):
-        raise UsageError(f"{folder} is inside the indexed folder {inside}; choose a place outside it")
+    if FolderSet(roots).covers(folder):
+        raise UsageError(f"{folder} is inside an indexed folder; choose a place outside it")
 
 
 def removals_of(groups: Sequence[Group], dismissed: Dismissed) -> tuple[list[Removal], list[Skipped]]:

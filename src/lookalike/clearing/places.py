@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lookalike.pictures.walk import as_directory, is_excluded
+from lookalike.pictures.exclusions import Exclusions
+from lookalike.pictures.walk import as_directory
 from lookalike.store.records import Folders
 
 PROTECTED = "is in a protected folder"
@@ -47,9 +48,9 @@ class FolderSet:
 class Places:
     """It remembers what it has seen of the disk, so make a new one to look again."""
 
-    searched: Folders = ()
+    searched: frozenset[Path] = frozenset()
     protected: Folders = ()
-    excluded: re.Pattern[str] | None = None
+    exclusions: Exclusions = dataclasses.field(default_factory=lambda: Exclusions({}))
 
     def __post_init__(self) -> None:
         self._protected = FolderSet(self.protected)
@@ -65,7 +66,7 @@ class Places:
             return f"is only a link to {os.path.realpath(path)}"
         if library := self._library_around(path.parent):
             return f"is in a library that another program manages: {library}"
-        if is_excluded(path, self.excluded, self.searched):  # yet indexed, because it was once named by itself
+        if self.exclusions.hide(path, self.searched):  # yet indexed, because it was once named by itself
             return "is in an excluded folder"
         if link := self._links.get(_identity(path)):
             return f"is the target of the link {link}"

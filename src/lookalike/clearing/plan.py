@@ -68,7 +68,7 @@ def read_plan(path: Path, roots: Folders) -> Plan:
             groups.setdefault(row.group, []).append(row)
         elif earlier.clears != row.clears:
             raise UsageError(f"{path}, lines {earlier.line} and {row.line}: one file has two actions; remove one row")
-    places, removals = Places(roots), []
+    places, removals = Places(frozenset(roots)), []
     kept = {row.file.path: row.file for row in rows.values() if not row.clears}
     for name, members in groups.items():
         if not (staying := [row.file for row in members if not row.clears]):

@@ -86,8 +86,8 @@ class Rule:
 
     def _holdings_of(self, file: File) -> tuple[Recorded, Payloads]:
         if file.content not in self._holdings:
-            specimen = self._verdicts.specimen(file)
-            self._holdings[file.content] = specimen.recorded, specimen.payloads
+            verified_file = self._verdicts.verified_file(file)
+            self._holdings[file.content] = verified_file.recorded, verified_file.payloads
         return self._holdings[file.content]
 
 

@@ -1,5 +1,6 @@
 """The command line: parse, call `Index`, show."""
 
+import logging
 import os
 import sys
 import traceback
@@ -8,8 +9,9 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from lookalike.cli import clearing, duplicates, finding, keeping, studying
-from lookalike.cli.options import IndexOption
+from lookalike.cli import clearing, compare, duplicates, evaluate, export, index, search, serve
+from lookalike.cli.option_groups import with_option_groups
+from lookalike.cli.options import IndexOption, VerboseOption
 from lookalike.cli.output import emit, note
 from lookalike.errors import LookalikeError
 
@@ -17,22 +19,23 @@ app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
 for command in (
-    *(finding.search, finding.copies, duplicates.duplicates, keeping.serve, keeping.index),
-    *(studying.compare, studying.describe, studying.evaluate, keeping.export, keeping.status, keeping.forget),
-    *(clearing.clear, clearing.undo, duplicates.dismiss),
+    *(search.search, search.copies, duplicates.duplicates, clearing.clear, clearing.undo, duplicates.dismiss),
+    *(serve.serve, index.index, index.status, index.forget),
+    *(compare.compare, compare.describe, evaluate.evaluate, export.export),
 ):
-    app.command()(command)
+    app.command()(with_option_groups(command))
 
 
 @app.callback(invoke_without_command=True)
 def _before_any_command(
     context: typer.Context,
-    index: IndexOption = None,
+    index_path: IndexOption = None,
+    verbose: VerboseOption = False,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """Reverse image search for your own pictures."""
-    if index:
-        os.environ["LOOKALIKE_INDEX"] = str(index)
+    if index_path:
+        os.environ["LOOKALIKE_INDEX"] = str(index_path)
     if version:
         import importlib.metadata
 
@@ -45,6 +48,8 @@ def _before_any_command(
 def main() -> NoReturn:
     """Exit with 0 when done, 1 for a no, and 2 for an error."""
     warnings.simplefilter("ignore")  # decoders' remarks on files that we report ourselves
+    (handler := logging.StreamHandler()).setFormatter(logging.Formatter("lookalike: %(message)s"))
+    logging.getLogger("lookalike").addHandler(handler)
     try:
         sys.exit(app(prog_name="lookalike", standalone_mode=False))
     except typer.Abort:

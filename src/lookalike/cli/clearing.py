@@ -15,50 +15,53 @@ from lookalike.clearing.group import Group
 from lookalike.clearing.plan import Plan
 from lookalike.clearing.trash import IS_FREEDESKTOP
 from lookalike.clearing.undo import Cleared
-from lookalike.cli import options as shared
-from lookalike.cli import session
+from lookalike.cli import options, session
+from lookalike.cli.options import Setup
 from lookalike.cli.output import counted, emit, note
 from lookalike.errors import LookalikeError, UsageError
 from lookalike.index import Index
 from lookalike.text import one_line, readable, size_in_words
 
+_MOST_NAMED = 10
 TrashOption = Annotated[bool, typer.Option("--trash", help="Move the files to the trash.")]
-MoveToOption = Annotated[Path | None, typer.Option(metavar="DIR", parser=shared.path, help="Move the files here.")]
+MoveToOption = Annotated[Path | None, typer.Option(metavar="DIR", parser=options.path, help="Move the files here.")]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Move without asking.")]
 
 
 def clear(
     plan: Annotated[Path, typer.Argument(help="From duplicates --csv, with keep or clear as each row's action.")],
+    *,
     trash: TrashOption = False,
     move_to: MoveToOption = None,
     yes: YesOption = False,
-    index: shared.IndexOption = None,
+    setup: Setup,
 ) -> None:
     """Carry out a plan that you have edited."""
     check_choice(trash, move_to)
-    with session.opened(index) as opened:
-        check_destination(opened, move_to)
-        edited, roots = opened.read_plan(plan), list(opened.status().folders)
+    with session.opened(setup) as index:
+        check_destination(index, move_to)
+        edited, roots = index.read_plan(plan), set(index.roots())
     if not edited.files:
         note("The plan clears no file.")
         return
     emit(f"{'spare' if removal.places else 'overruled'}\t{one_line(removal.file.path)}" for removal in edited.removals)
-    folders = {max((root for root in roots if path.is_relative_to(root)), default=path.parent) for path in edited.files}
+    folders = {next(filter(roots.__contains__, path.parents), path.parent) for path in edited.files}
     size = size_in_words(sum(map(_size, edited.files)))
     overruled = f", {len(edited.overruled):,} not proven spare" if edited.overruled else ""
-    what = f"{counted(len(edited.files), 'file')} ({size}{overruled}) from {' and '.join(map(str, sorted(folders)))}"
-    ask_and_clear(index, edited, what, move_to, yes=yes)
+    what = f"{counted(len(edited.files), 'file')} ({size}{overruled})"
+    ask_and_clear(setup, edited, what, sorted(folders), move_to, yes=yes)
 
 
 def undo(
     folder: Annotated[
-        Path | None, typer.Argument(parser=shared.path, help="What --move-to named. Default: only the last clearing.")
+        Path | None, typer.Argument(parser=options.path, help="What --move-to named. Default: only the last clearing.")
     ] = None,
-    index: shared.IndexOption = None,
+    *,
+    setup: Setup,
 ) -> None:
     """Put back the files that were cleared."""
-    with session.opened(index) as opened:
-        restored = opened.undo(folder)
+    with session.opened(setup) as index:
+        restored = index.undo(folder)
     if not (restored.moved or restored.skipped):
         raise UsageError("no move is left to undo")
     emit(one_line(move.source) for move in restored.moved)
@@ -72,18 +75,20 @@ def check_choice(trash: bool, move_to: Path | None) -> None:
 
 def check_destination(index: Index, move_to: Path | None) -> None:
     if move_to:
-        moves.check_destination(arguments.resolved(move_to), tuple(index.status().folders))
+        moves.check_destination(arguments.resolved(move_to), tuple(index.roots()))
 
 
 def ask_and_clear(
-    index: Path | None, groups: Sequence[Group] | Plan, what: str, move_to: Path | None, *, yes: bool
+    setup: Setup, groups: Sequence[Group] | Plan, what: str, folders: list[Path], move_to: Path | None, *, yes: bool
 ) -> None:
     """Without `move_to`, to the trash."""
-    if not (yes or _confirmed(f"Move {what} to {move_to or 'the trash'}?")):
+    more = f" and {counted(len(folders) - _MOST_NAMED, 'more folder')}" if folders[_MOST_NAMED:] else ""
+    origin = " and ".join(map(str, folders[:_MOST_NAMED])) + more
+    if not (yes or _confirmed(f"Move {what} from {origin} to {move_to or 'the trash'}?")):
         note("Nothing was moved.")
         return
-    with session.opened(index) as opened:
-        cleared = opened.clear(groups, trash=not move_to, move_to=move_to)
+    with session.opened(setup) as index:
+        cleared = index.clear(groups, trash=not move_to, move_to=move_to)
     remedy = " lookalike undo puts them back." if cleared.moved and (move_to or IS_FREEDESKTOP) else ""
     _report(cleared, f"Moved {counted(len(cleared.moved), 'file')} to {move_to or 'the trash'}.{remedy}")
 

@@ -9,20 +9,22 @@ import typer
 from lookalike.clearing import moves
 from lookalike.clearing.group import Group
 from lookalike.clearing.keeper import Keep
-from lookalike.cli import clearing, session
-from lookalike.cli import options as shared
+from lookalike.cli import clearing, options, session
+from lookalike.cli.options import Among, Output, Setup
 from lookalike.cli.output import counted, emit, emit_json, emit_paths, in_locale, note
 from lookalike.errors import UsageError
 from lookalike.grouping.families import Level
+from lookalike.store.selection import Selection
 from lookalike.text import one_line, readable, size_in_words
 
 
 def _folder_option(text: str) -> object:
-    return typer.Option(metavar="FOLDER", parser=shared.path, help=text)
+    return typer.Option(metavar="FOLDER", parser=options.path, help=text)
 
 
 def duplicates(
-    folders: shared.FoldersArgument = None,
+    folders: options.FoldersArgument = None,
+    *,
     level: Annotated[
         Level, typer.Option(help="exact: the same bytes. same: resized or saved again. edited: any copy.")
     ] = "same",
@@ -34,42 +36,37 @@ def duplicates(
     move_to: clearing.MoveToOption = None,
     yes: clearing.YesOption = False,
     csv: Annotated[
-        Path | None, typer.Option(metavar="PLAN", parser=shared.output_path, help="Write a plan to edit; see clear.")
+        Path | None, typer.Option(metavar="PLAN", parser=options.output_path, help="Write a plan to edit; see clear.")
     ] = None,
-    html: shared.HtmlOption = None,
-    as_json: shared.JsonOption = False,
-    paths: Annotated[bool, typer.Option("--paths", help="Print only the spare files.")] = False,
-    null: shared.NullOption = False,
-    no_update: shared.NoUpdateOption = False,
-    exclude: shared.ExcludeOption = None,
-    workers: shared.WorkersOption = None,
-    index: shared.IndexOption = None,
+    html: options.HtmlOption = None,
+    among: Among,
+    output: Output,
+    setup: Setup,
 ) -> None:
     """Group the files that are the same picture, and say which are spare. Changes nothing unless told to."""
     if trash or move_to:
         clearing.check_choice(trash, move_to)
         moves.check_level(level)
-        if not folders:
+        if not (folders or among.files_from):
             raise UsageError("name the folders to clear")
-    named = [*(folders or ()), *session.listed(against)]
-    with session.opened(index, workers) as opened:
-        for scope in [named] if folders or not against else [[], named]:
-            session.update(opened, scope, [], exclude, skip=no_update)
-        clearing.check_destination(opened, move_to)
-        groups = opened.duplicates(folders, level=level, against=against, keep=keep, protect=protect, prefer=prefer)
-        if not groups:
-            session.require_pictures(opened, named)
+    selection = session.selection_of(folders, among)
+    with session.opened(setup, among.workers) as index:
+        if against:
+            session.update(index, Selection.of(against), [], among)
+        session.update(index, selection, [], among)
+        clearing.check_destination(index, move_to)
+        groups = index.duplicates(selection, level=level, against=against, keep=keep, protect=protect, prefer=prefer)
         if csv:
-            opened.write_plan(csv, groups)
+            index.write_plan(csv, groups)
     if html:
         from lookalike.reports.pages import duplicates_page
 
         duplicates_page(html, groups)
     spare = [file for group in groups for file in group.spare_files]
-    if as_json:
+    if output.as_json:
         emit_json([_as_json(group) for group in groups])
-    elif paths or null:
-        emit_paths((file.path for file in spare), null=null)
+    elif output.paths or output.null:
+        emit_paths((file.path for file in spare), null=output.null)
     else:
         emit(_as_text(groups))
     size, held = size_in_words(sum(file.size for file in spare)), len({path for group in groups for path in group.held})
@@ -78,32 +75,34 @@ def duplicates(
         f"{f'; {held:,} held' if held else ''}."
     )
     if spare and (trash or move_to):
-        origin = " and ".join(str(folder.resolve()) for folder in folders or ())
-        clearing.ask_and_clear(index, groups, f"{counted(len(spare), 'file')} ({size}) from {origin}", move_to, yes=yes)
+        named = sorted({path.parent if path.is_file() else path for path in selection.paths or ()})
+        clearing.ask_and_clear(setup, groups, f"{counted(len(spare), 'file')} ({size})", named, move_to, yes=yes)
 
 
 def dismiss(
     pictures: Annotated[
-        list[Path] | None, typer.Argument(parser=shared.path, help="A picture, and those that are no duplicates of it.")
+        list[Path] | None,
+        typer.Argument(parser=options.path, help="A picture, and those that are no duplicates of it."),
     ] = None,
+    *,
     show: Annotated[bool, typer.Option("--list", help="List the marked pairs.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take the marks back; with one picture, all of its.")] = False,
-    as_json: shared.JsonOption = False,
-    index: shared.IndexOption = None,
+    as_json: options.JsonOption = False,
+    setup: Setup,
 ) -> None:
     """Mark pictures as not duplicates, wherever they are moved and however they are tagged later."""
     if (pictures or undo) if show else len(pictures or ()) < (1 if undo else 2):
         raise UsageError("name a picture and those that are no duplicates of it, or give --list alone")
-    with session.opened(index) as opened:
+    with session.opened(setup) as index:
         if not pictures:
-            pairs = opened.dismissals()
+            pairs = index.dismissals()
             if as_json:
                 emit_json([pair._asdict() for pair in pairs])
             else:
                 emit("\t".join(one_line(path or "(not in the index)") for path in pair) for pair in pairs)
         elif not undo:
-            opened.dismiss(*pictures)
-        elif count := opened.undismiss(*pictures):
+            index.dismiss(*pictures)
+        elif count := index.undismiss(*pictures):
             note(f"Took back {counted(count, 'mark')}.")
         else:
             raise UsageError("no such pair is marked; dismiss --list shows those that are")

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from lookalike.indexing.indexer import OnProgress, Progress
+from lookalike.progress import OnProgress, Progress
 from lookalike.text import one_line, readable
 
 

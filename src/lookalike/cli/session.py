@@ -1,60 +1,75 @@
-"""What most commands do first: open the index, and bring it up to date."""
+"""What most commands do first: open the index, and bring the selected pictures up to date."""
 
 import contextlib
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from lookalike.cli.file_lists import listed_in
+from lookalike.cli.options import Among, Setup
 from lookalike.cli.output import counted, note, progress_bar
 from lookalike.errors import UsageError
 from lookalike.index import Index
+from lookalike.methods.base import Describer
 from lookalike.pictures.read import Source, read_bytes
+from lookalike.store.selection import Selection
 
 
 @contextlib.contextmanager
-def opened(path: Path | None, workers: int | None = None) -> Iterator[Index]:
+def opened(setup: Setup, workers: int | None = None) -> Iterator[Index]:
     """Print only after leaving it, when the progress bar is gone."""
-    with progress_bar() as progress, Index(path, workers=workers, progress=progress) as index:
+    with progress_bar() as progress, Index(setup.index, workers=workers, progress=progress) as index:
         yield index
 
 
-def update(
-    index: Index, folders: Sequence[Path], methods: Sequence[str], exclude: list[str] | None, *, skip: bool
-) -> None:
-    """Bring the folders up to date, unless told to `skip` that, and say what the answer will leave out."""
-    check_exclude(exclude, skip)
-    if not skip and (report := index.update(folders, method=methods, exclude=exclude)).skipped:
-        require_pictures(index, folders)
-        note(f"Skipped {counted(len(report.skipped), 'file')}; lookalike status says why.")
-    note_excludes(index, folders, exclude)
+def selection_of(folders: Sequence[Path] | None, among: Among) -> Selection:
+    paths = [*(folders or ()), *listed_in(among.files_from)] if among.files_from else folders or None
+    return Selection.of(paths, taken=among.taken, camera=among.camera, min_side=among.min_side)
 
 
-def check_exclude(exclude: list[str] | None, no_update: bool) -> None:
-    if exclude and no_update:
-        raise UsageError("--exclude takes effect in the update; leave out --no-update")
+def update(index: Index, selection: Selection, methods: Sequence[Describer | str], among: Among) -> None:
+    """Unless told not to. Then say what the answer will leave out."""
+    # With a filter, only the pictures that pass it need the method's signatures.
+    needed = [] if any(selection.filters) else methods
+    skipped = [] if among.no_update else index.update(selection, method=needed, exclude=among.exclude).skipped
+    require_pictures(index, selection)
+    if skipped:
+        note(f"Skipped {counted(len(skipped), 'file')}; lookalike status says why.")
+    note_excludes(index, selection, among.exclude)
+    if undated := index.count_undated(selection):
+        note(f"--taken leaves out {counted(undated, 'picture')} with no date.")
 
 
-def note_excludes(index: Index, folders: Sequence[Path], given: list[str] | None) -> None:
-    for root, patterns in index.excludes(folders).items():
-        if not (given and set(filter(None, given)) & set(patterns)):
-            note(f"Passing over {', '.join(patterns)} in {root}, as asked earlier; --exclude '' there ends that.")
+def note_excludes(index: Index, selection: Selection, given: list[str] | None) -> None:
+    earlier = [
+        (root, patterns)
+        for root, patterns in index.excludes(selection).items()
+        if set(patterns).isdisjoint(given or ())
+    ]
+    for root, patterns in earlier[:3]:
+        note(f"Passing over {', '.join(patterns)} in {root}, as asked earlier; --exclude '' there ends that.")
+    if earlier[3:]:
+        note(f"lookalike status lists the patterns of {counted(len(earlier) - 3, 'more folder')}.")
 
 
-def require_pictures(index: Index, folders: Sequence[Path]) -> None:
-    """An empty answer about an empty folder is an error, not a no."""
-    if not folders and not index.count():
+def require_pictures(index: Index, selection: Selection) -> None:
+    """An empty answer about an empty folder is an error, not a no. An empty list of files is just empty."""
+    everything = Selection(selection.paths)
+    if missing := [path for path in everything.paths or () if not path.exists() and not index.has_pictures(path)]:
+        raise UsageError(f"{missing[0]} is not a folder; check the path, or plug its drive in")
+    if everything.paths == () or index.has_pictures(everything):
+        return
+    if everything.paths is None:
         raise UsageError("the index is empty; name a folder of pictures")
-    for folder in folders:
-        if not folder.expanduser().is_dir():
-            raise UsageError(f"{folder} is not a folder; check the path, or plug its drive in")
-        if not index.count(folder):
-            problems = [f" ({path.name}: {reason})" for path, reason in index.status(folder).skipped[:1]]
-            raise UsageError(f"no pictures are indexed in {folder}{''.join(problems)}; name a folder that has some")
+    problems = [f" ({path.name}: {reason})" for path, reason in index.status(everything).skipped[:1]]
+    raise UsageError(
+        f"no pictures are indexed in {everything.paths[0]}{''.join(problems)}; name a folder that has some"
+    )
 
 
-def listed(*folders: Path | None) -> list[Path]:
-    return [folder for folder in folders if folder]
-
-
-def picture(argument: Path) -> Source:
-    return read_bytes(sys.stdin.buffer) if str(argument) == "-" else argument
+def picture(argument: Path, among: Among | None = None) -> Source:
+    if str(argument) != "-":
+        return argument
+    if among and among.files_from == argument:
+        raise UsageError("standard input can hold the query or the list of files, but not both")
+    return read_bytes(sys.stdin.buffer)

@@ -26,9 +26,18 @@ def labels_of(paths: Sequence[Path], folder: Path, table: Path | None = None) ->
     parents = [path.parent.relative_to(folder) for path in paths]
     if len(set(parents)) > 1:
         return [parent.as_posix() if parent.parts else None for parent in parents]
-    if all(re.fullmatch(r"0|[1-9][0-9]{0,2}", path.stem) for path in paths):
+    if _are_corels([path.name for path in paths]):
         return [COREL_CLASSES[int(path.stem) // 100] for path in paths]
     raise UsageError(f"{folder} has no labels; put each class in a subfolder, or name a CSV file with --labels")
+
+
+def _are_corels(names: list[str]) -> bool:
+    """`0.jpg` to `999.jpg`, from several classes. A mere count, such as 1 to 150, is anybody's."""
+    if not all(re.fullmatch(r"(0|[1-9][0-9]{0,2})\.jpg", name) for name in names):
+        return False
+    numbers = sorted(int(name.removesuffix(".jpg")) for name in names)
+    is_count = numbers[0] <= 1 and numbers[-1] - numbers[0] == len(numbers) - 1
+    return numbers[0] // 100 != numbers[-1] // 100 and (not is_count or (numbers[0], numbers[-1] % 100) == (0, 99))
 
 
 def listed_in(table: Path, paths: Sequence[Path], folder: Path) -> list[int]:

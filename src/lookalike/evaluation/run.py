@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
@@ -13,8 +14,10 @@ from lookalike.errors import UsageError
 from lookalike.evaluation import metrics
 from lookalike.evaluation.labels import labels_of, listed_in
 from lookalike.index import Index
-from lookalike.indexing.indexer import OnProgress, Progress
 from lookalike.pictures.read import PathLike
+from lookalike.progress import OnProgress, Progress
+from lookalike.store.filters import FilterOptions
+from lookalike.store.selection import Selection, Where
 
 _WORST, _SHOWN = 6, 8
 Measures = dict[str, float | None]  # None where no query had anything to find
@@ -56,14 +59,23 @@ def evaluate(
     per_class: int | None = None,
     seed: int = 0,
     progress: OnProgress = lambda _: None,
+    among: Where = None,
+    **filters: Unpack[FilterOptions],
 ) -> dict[str, Result]:
-    """Score methods on an indexed folder. `queries` is a list of pictures, or a file that lists them."""
+    """Score methods on an indexed folder. `queries` is a list of pictures, or a file that lists them.
+
+    With `among`, or filters, only those of its pictures count.
+    """
     root, cutoffs = (arguments.resolved(folder), [arguments.positive("a cut-off", cutoff) for cutoff in cutoffs])
-    files = index.files(root)
+    selection = Selection.of(root if among is None else among, **filters)
+    files = index.files(selection)
+    if outside := [file.path for file in files if not file.path.is_relative_to(root)]:
+        raise UsageError(f"{outside[0]} is not in {root}, which gives the labels")
     if not files:
         raise UsageError(f"the index has no pictures in {root}; update it first")
-    paths = [file.path for file in files]
-    names = labels_of(paths, root, None if labels is None else Path(labels))
+    paths, whole = [file.path for file in files], [file.path for file in index.files(root)]
+    label_of = dict(zip(whole, labels_of(whole, root, None if labels is None else Path(labels)), strict=True))
+    names = [label_of.get(path) for path in paths]
     numbers = {name: number for number, name in enumerate(sorted(filter(None, set(names)), key=_natural))}
     classes = np.array([numbers[name] if name else -1 for name in names])
     chosen = _choose(paths, root, classes, queries, per_class, seed)
@@ -71,7 +83,9 @@ def evaluate(
     results = {}
     for method in methods:
         tally = _Tally(paths, names, classes, cutoffs)
-        for done, (query, order) in enumerate(zip(chosen, index.orders(root, files, chosen, method), strict=True), 1):
+        for done, (query, order) in enumerate(
+            zip(chosen, index.orders(selection, files, chosen, method), strict=True), 1
+        ):
             tally.add(query, order)
             progress(Progress(f"Ranking by {method}", done, len(chosen)))
         results[method] = tally.result()

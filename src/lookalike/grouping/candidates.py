@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from lookalike.arrays import Codes, Ints
-from lookalike.matching.fingerprint import MAX_ERROR, MAX_SHIFT, SIDE, error, orientations
+from lookalike.methods.fingerprint import MAX_ERROR, MAX_SHIFT, SIDE, error, orientations
 
 
 class Neighbors:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lookalike.errors import UsageError
-from lookalike.matching.fingerprint import Fingerprint
+from lookalike.methods.fingerprint import Fingerprint
 from lookalike.pictures.read import digest_of_file, load
 from lookalike.pictures.walk import stamp_of
 from lookalike.store.catalogue import Catalogue

@@ -12,14 +12,15 @@ import numpy as np
 from lookalike.errors import PictureError
 from lookalike.grouping.candidates import Neighbors
 from lookalike.grouping.verdicts import Verdicts
-from lookalike.indexing.indexer import OnProgress, Progress
-from lookalike.indexing.workers import usable_cores
+from lookalike.machine import usable_cores
 from lookalike.matching.finder import CHECK_SIDE, Finder
-from lookalike.matching.fingerprint import Fingerprint
 from lookalike.matching.sameness import DIFFERENT
+from lookalike.methods.fingerprint import Fingerprint
 from lookalike.pictures.read import load
-from lookalike.ranking.library import Library
-from lookalike.store.records import File, Folders, each_file_once
+from lookalike.progress import OnProgress, Progress
+from lookalike.ranking.cache import SearchCache
+from lookalike.store.records import File, each_file_once
+from lookalike.store.selection import SelectedFiles
 
 Level: TypeAlias = Literal["exact", "same", "edited"]
 _Holders = dict[int, list[File]]  # the files with each content
@@ -27,17 +28,17 @@ _Holders = dict[int, list[File]]  # the files with each content
 
 @dataclasses.dataclass
 class Families:
-    library: Library
-    folders: Folders
+    cache: SearchCache
+    selected: SelectedFiles
     verdicts: Verdicts
     progress: OnProgress
     side_of: Callable[[File], bool] | None = None  # if only edits from one side to the other are wanted
 
     def at(self, level: Level) -> Iterator[list[File]]:
-        repeated = self.library.catalogue.repeated_contents(self.folders).tolist()
+        repeated = self.selected.repeated_contents().tolist()
         if level == "exact":
             return iter(self._holders(repeated).values())
-        neighbors = Neighbors(self.library.collection(Fingerprint(), self.folders).rows())
+        neighbors = Neighbors(self.cache.matrix(Fingerprint(), self.selected).rows())
         crowded = neighbors.crowded(lambda done, total: self.progress(Progress("Sifting", done, total)))
         partners: dict[int, list[int]] = {}
         for first, second in self._edited_pairs() if level == "edited" else ():
@@ -63,18 +64,18 @@ class Families:
         self.progress(Progress("Comparing", len(order), len(order)))
 
     def _holders(self, contents: Sequence[int]) -> _Holders:
-        paths = self.library.catalogue.paths_with(contents, self.folders)
+        paths = self.selected.paths_with(contents)
         return {content: present for content, files in paths.items() if (present := _as_on_disk(files))}
 
     def _edited_pairs(self) -> Iterator[tuple[int, int]]:
         """Between two sides, only the smaller one's pictures need to be queries."""
-        holders = self.library.catalogue.files_with(self.library.contents(self.folders), self.folders)
+        holders = self.selected.files_with(self.selected.contents)
         sides = (
             [one for one, files in holders.items() if not self.side_of or side in map(self.side_of, files)]
             for side in (False, True)
         )
         queries, among = sorted(sides, key=len)
-        finder = Finder(self.library, self.folders, np.array(among, int))
+        finder = Finder(self.cache, self.selected, np.array(among, int))
 
         def matches(content: int) -> set[int]:
             with contextlib.suppress(PictureError):

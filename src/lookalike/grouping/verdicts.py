@@ -10,7 +10,7 @@ from lookalike.matching.blocks import luma
 from lookalike.matching.prediction import over
 from lookalike.matching.resemblance import same_shape, sketch, sketches_agree
 from lookalike.matching.sameness import DIFFERENT, EQUAL, Sameness, Verdict, verdict_on
-from lookalike.matching.specimen import Specimen
+from lookalike.matching.verified_file import VerifiedFile
 from lookalike.pictures.appearance import to_srgb, upright
 from lookalike.store.records import File
 
@@ -20,7 +20,7 @@ class Verdicts:
     their pairs without reading either again."""
 
     def __init__(self) -> None:
-        self.specimen = functools.lru_cache(maxsize=3)(Specimen.of)
+        self.verified_file = functools.lru_cache(maxsize=3)(VerifiedFile.of)
         self.edited: set[frozenset[int]] = set()  # pairs of contents that keypoints have matched
         self._known: dict[tuple[int, int], Verdict] = {}
         self._sketches: dict[int, list[Array]] = {}
@@ -33,7 +33,7 @@ class Verdicts:
         pair = first.content, second.content
         try:
             if pair not in self._known and self._may_be_same(first, second):
-                self._known[pair] = verdict_on(self.specimen(first), self.specimen(second))
+                self._known[pair] = verdict_on(self.verified_file(first), self.verified_file(second))
         except PictureError:  # gone or changed, and so no duplicate of anything
             return DIFFERENT
         verdict = self._known.get(pair, DIFFERENT)
@@ -49,8 +49,8 @@ class Verdicts:
         """As it is shown; without its profile; and without its orientation too, since copies may have lost those."""
         if file.content not in self._sketches:
             self._sketches[file.content] = []
-            if not (specimen := self.specimen(file)).is_opaque:
-                frame = next(specimen.frames())
+            if not (verified_file := self.verified_file(file)).is_opaque:
+                frame = next(verified_file.frames())
                 stored = sketch(over(frame.pixels, "white") if frame.pixels.shape[2] == 4 else frame.pixels)
                 turned = upright(stored, frame.orientation)
                 forms = to_srgb(Image.fromarray(turned), frame.profile), turned, stored

@@ -2,37 +2,34 @@
 
 import contextlib
 import dataclasses
-import itertools
+import logging
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from lookalike.arrays import Ints
+from lookalike.indexing import pipeline
 from lookalike.indexing.pipeline import Results, read_all
 from lookalike.indexing.reader import Reader
 from lookalike.indexing.survey import Survey
 from lookalike.indexing.workers import Workers
 from lookalike.methods.base import Describer
-from lookalike.pictures.walk import as_directory, is_excluded
+from lookalike.pictures.exclusions import Exclusions, with_real_paths
+from lookalike.progress import OnProgress, Progress
 from lookalike.store.catalogue import Catalogue
-from lookalike.store.ledger import Ledger
-from lookalike.store.records import Folders, Job, Outcome, Skipped, State
+from lookalike.store.records import Job, Outcome, Skipped, State
+from lookalike.store.selection import SelectedFiles, Selection
+from lookalike.store.writer import CatalogueWriter
 
 _COMMIT_SECONDS = 1.0
+_PAGE = 2000
 
-
-class Progress(NamedTuple):
-    stage: str
-    done: int
-    total: int | None
-
-
-OnProgress = Callable[[Progress], None]
+log = logging.getLogger(__name__)
+_Commit = Callable[[Results, Sequence[str]], None]
 
 
 @dataclasses.dataclass
@@ -54,42 +51,33 @@ class Indexer:
         self, catalogue: Catalogue, describers: Sequence[Describer], workers: Workers, progress: OnProgress
     ) -> None:
         self._catalogue = catalogue
-        self._ledger = Ledger(catalogue.database)
+        self._writer = CatalogueWriter(catalogue.database)
         self._describers = list({describer.key: describer for describer in describers}.values())
         self._workers = workers
         self._progress = progress
         self._report = Report()
         self._vanished: Counter[int] = Counter()
 
-    def update(self, folders: Folders, excludes: Sequence[str] | None) -> Report:
+    def update(self, before: SelectedFiles, excludes: Sequence[str] | None, *, retry: bool) -> Report:
         """Without `excludes`, each folder keeps the patterns that it had."""
-        known = self._catalogue.roots()
-        for folder in folders:
-            patterns = None if excludes is None else _with_real_paths(excludes, folder)
-            is_new = folder not in known and not (_inside(folder, known) and self._catalogue.knows(folder))
-            if is_new or (patterns is not None and patterns != known.get(folder)):
-                self._ledger.set_root(folder, patterns or [])
-        roots, excluded = self._catalogue.roots(), self._catalogue.exclusion()
-        # A folder inside another is walked too, in case it is hidden. If it is gone, the outer walk says so.
-        inner = (one for one in {*folders, *roots} if _inside(one, folders) and one.is_dir())
-        starts = [one for one in folders if not _inside(one, folders)]
-        starts += [one for one in inner if not is_excluded(one, excluded, starts)]
-
-        survey = Survey(self._ledger, tuple(starts))
-        own_directory = as_directory(self._catalogue.database.directory)
-        survey.run(excluded, own_directory, lambda files: self._progress(Progress("Looking", files, None)))
-        self._vanished, self._report.added = survey.vanished, survey.returned
+        self._survey(before, excludes)
+        everything = Selection(before.selection.paths)  # a filter cannot judge what is not indexed yet
+        selected = SelectedFiles(self._catalogue, everything)
+        if retry:
+            self._writer.forget_problems(selected)
         with self._running():
-            self._recognize(folders)
-            self._describe(self._ledger.waiting(folders), self._ledger.count_waiting(folders), folders)
+            self._recognize(selected)
+            total = self._writer.count_waiting(selected)
+            self._read("Describing", self._writer.waiting(selected), total, self._describers, self._commit)
+            self._complete(selected, facts=False)
         self._report.removed = self._vanished.total()
-        self._report.skipped = self._catalogue.skipped(folders)
+        self._report.skipped = selected.skipped([describer.key for describer in self._describers])
         return self._report
 
-    def complete(self, folders: Folders) -> None:
-        """Describe the indexed pictures that lack a signature."""
+    def complete(self, selected: SelectedFiles, *, facts: bool = False) -> None:
+        """Describe the indexed pictures that lack a signature, or their facts. No file comes or goes by this."""
         with self._running():
-            self._describe([], 0, folders)
+            self._complete(selected, facts=facts)
 
     @contextlib.contextmanager
     def _running(self) -> Iterator[None]:
@@ -99,27 +87,47 @@ class Indexer:
         finally:
             self._workers.stop()
 
-    def _recognize(self, folders: Folders) -> None:
+    def _survey(self, selected: SelectedFiles, excludes: Sequence[str] | None) -> None:
+        known, survey = self._catalogue.roots(), Survey(self._catalogue)
+        is_whole = selected.selection.paths is None
+        folders, new_patterns = set(known if is_whole else selected.folders), {}
+        for folder in folders:
+            patterns = None if excludes is None else with_real_paths(excludes, folder)
+            is_new = folder not in known and not (_inside(folder, known) and self._catalogue.knows(folder))
+            if is_new or (patterns is not None and patterns != known.get(folder)):
+                new_patterns[folder] = patterns or []
+        self._writer.set_roots(new_patterns)
+        exclusions = Exclusions(known | new_patterns)
+        # A folder inside another is walked too, in case it is hidden. If it is gone, the outer walk says so.
+        outer = {one for one in folders if not _inside(one, folders)}
+        inner = {one for one in {*folders, *known} if _inside(one, folders) and one.is_dir()}
+        starts = outer | {one for one in inner if not exclusions.hide(one, outer)}
+        survey.of_folders(starts, exclusions, lambda files: self._progress(Progress("Looking", files, None)))
+        survey.of_files(survey.loose_files() if is_whole else selected.files)
+        self._vanished, self._report.added = survey.vanished, survey.returned
+
+    def _recognize(self, selected: SelectedFiles) -> None:
         """Settle moved, copied and touched files by their stamp or their digest, with no decoding."""
-        if not self._ledger.count_waiting(folders, familiar=True):
+        if not self._writer.count_waiting(selected, familiar=True):
             return
-        if digests := self._ledger.missing_digests():
-            moved = (job for job in self._ledger.waiting(folders, familiar=True) if job.stamp in digests)
-            self._store(([(job, Outcome(State.INDEXED, digest=digests[job.stamp]))] for job in moved), [])
-        total = self._ledger.count_waiting(folders, familiar=True)
-        self._read("Recognizing", self._ledger.waiting(folders, familiar=True), total, [])
+        if digests := self._writer.missing_digests():
+            moved = (job for job in self._writer.waiting(selected, familiar=True) if job.stamp in digests)
+            _store(([(job, Outcome(State.INDEXED, digest=digests[job.stamp]))] for job in moved), [], self._commit)
+        total = self._writer.count_waiting(selected, familiar=True)
+        self._read("Recognizing", self._writer.waiting(selected, familiar=True), total, None, self._commit)
 
-    def _describe(self, waiting: Iterable[Job], count: int, folders: Folders) -> None:
-        contents = self._catalogue.contents(folders)
-        lacking: dict[Describer, Ints] = {one: self._catalogue.lacking(one.key, contents) for one in self._describers}
-        incomplete = np.unique(np.concatenate(list(lacking.values())))
-        describers = [one for one in self._describers if count or len(lacking[one])]
-        for describer in describers:
-            describer.prepare()
-        jobs = itertools.chain(waiting, self._ledger.holders(incomplete, folders))
-        self._read("Describing", jobs, count + len(incomplete), describers)
+    def _complete(self, selected: SelectedFiles, *, facts: bool) -> None:
+        lacking = {one: self._catalogue.lacking(one.key, selected.contents) for one in self._describers}
+        without_facts = self._catalogue.lacking_facts(selected.contents) if facts else selected.contents[:0]
+        incomplete = np.unique(np.concatenate([without_facts, *lacking.values()]))
+        describers = [one for one in self._describers if len(lacking[one])]
+        self._read("Describing", _holders(incomplete, selected), len(incomplete), describers, self._commit_descriptions)
 
-    def _read(self, stage: str, jobs: Iterable[Job], total: int, describers: Sequence[Describer]) -> None:
+    def _read(
+        self, stage: str, jobs: Iterable[Job], total: int, describers: Sequence[Describer] | None, commit: _Commit
+    ) -> None:
+        """With None for the describers, the files are only hashed."""
+
         def with_progress(batches: Iterable[Results]) -> Iterator[Results]:
             done = 0
             self._progress(Progress(stage, done, total))
@@ -127,29 +135,20 @@ class Indexer:
                 yield batch
                 done += len(batch)
                 self._progress(Progress(stage, done, max(done, total)))
+            if done < total:  # some have gone
+                self._progress(Progress(stage, total, total))
 
         if total:
-            keys = [describer.key for describer in describers]
-            self._store(with_progress(read_all(jobs, total, Reader(describers, keys), self._workers)), keys)
-
-    def _store(self, batches: Iterable[Results], keys: Sequence[str]) -> None:
-        """Commit about once a second, and once more on the way out, so an interruption loses little."""
-        results: Results = []
-        committed = time.monotonic()
-        try:
-            for batch in batches:
-                results += batch
-                if time.monotonic() - committed > _COMMIT_SECONDS or len(results) > 20_000:
-                    ready, results = results, []
-                    self._commit(ready, keys)
-                    committed = time.monotonic()
-        finally:
-            if results:
-                self._commit(results, keys)
+            for describer in describers or ():
+                describer.prepare()
+            keys = [describer.key for describer in describers or ()]
+            log.info("%s %d files%s", stage, total, f" for {', '.join(keys)}" if keys else "")
+            reader = Reader(describers or (), keys, pipeline.PATIENCE_SECONDS, only_hashes=describers is None)
+            _store(with_progress(read_all(jobs, total, reader, self._workers)), keys, commit)
 
     def _commit(self, results: Results, keys: Sequence[str]) -> None:
-        for (job, outcome), content in zip(results, self._ledger.record(results, keys), strict=True):
-            self._report.decoded += outcome.facts is not None
+        for (job, outcome), content in zip(results, self._writer.record(results, keys), strict=True):
+            self._report.decoded += outcome.header is not None
             if content is None or content == job.content:
                 continue
             if job.content is not None:
@@ -160,13 +159,34 @@ class Indexer:
             else:
                 self._report.added += 1
 
-
-def _with_real_paths(patterns: Sequence[str], folder: Path) -> list[str]:
-    """A pattern that is also a path into the folder, such as `../photos/raw`, means that path too."""
-    paths = (Path(os.path.realpath(os.path.expanduser(pattern))) for pattern in patterns if os.sep in pattern.strip())
-    real = [str(path) for path in paths if folder in path.parents]
-    return list(dict.fromkeys([*filter(None, patterns), *real]))
+    def _commit_descriptions(self, results: Results, keys: Sequence[str]) -> None:
+        self._writer.record_descriptions(results, keys)
+        self._report.decoded += sum(outcome.header is not None for _, outcome in results)
 
 
-def _inside(folder: Path, others: Iterable[Path]) -> bool:
-    return any(other in folder.parents for other in others)
+def _store(batches: Iterable[Results], keys: Sequence[str], commit: _Commit) -> None:
+    """Commit about once a second, and once more on the way out, so an interruption loses little."""
+    results: Results = []
+    committed = time.monotonic()
+    try:
+        for batch in batches:
+            results += batch
+            if time.monotonic() - committed > _COMMIT_SECONDS or len(results) > 20_000:
+                ready, results = results, []
+                commit(ready, keys)
+                committed = time.monotonic()
+    finally:
+        if results:
+            commit(results, keys)
+
+
+def _holders(contents: Ints, selected: SelectedFiles) -> Iterator[Job]:
+    """For each content, one file that is still there as it was."""
+    for start in range(0, len(contents), _PAGE):
+        for files in selected.paths_with(contents[start : start + _PAGE]).values():
+            if file := next((file for file in files if file.identity_now()), None):
+                yield Job(file.id, os.fsencode(file.path), (file.size, file.modified, file.changed, 0, 0), file.content)
+
+
+def _inside(folder: Path, others: Container[Path]) -> bool:
+    return any(parent in others for parent in folder.parents)

@@ -1,16 +1,19 @@
-"""Feed files to the workers with bounded read-ahead, so that a crash or a hang costs one file."""
+"""Feed files to the workers with bounded read-ahead, so that a crash or a hang costs one file in one method."""
 
+import dataclasses
 import itertools
+import logging
+import os
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 
 from lookalike.errors import LookalikeError
+from lookalike.indexing import watchdog
 from lookalike.indexing.reader import Reader
 from lookalike.indexing.workers import Workers
 from lookalike.store.records import Job, Outcome, State
 
-PATIENCE_SECONDS = 30.0  # without any result, before our workers are taken to hang
-_PATIENCE_FOR_HUGE = 20  # times that
+PATIENCE_SECONDS = 30.0  # for one step of one file, before a worker of ours is taken to hang
 _BATCH_FILES = 64
 _BATCH_BYTES = 4 << 20
 _BATCHES_A_WORKER = 4
@@ -18,81 +21,84 @@ _BATCHES_A_WORKER = 4
 Results = list[tuple[Job, Outcome]]
 _Reading = Future[list[Outcome | None]]
 
+log = logging.getLogger(__name__)
+
 
 def read_all(jobs: Iterable[Job], total: int, reader: Reader, workers: Workers) -> Iterator[Results]:
     """Each job's outcome, a batch at a time, in any order."""
     batches = _batches(jobs, files=max(1, min(_BATCH_FILES, total // (8 * workers.count))))
     running: dict[_Reading, list[Job]] = {}
-    suspects: list[Job] = []
+    suspects: list[Job] = []  # they were being read when a worker died
     huge: list[Job] = []
+
+    def sorted_out(batch: list[Job], outcomes: list[Outcome | None]) -> Results:
+        huge.extend(job for job, outcome in zip(batch, outcomes, strict=True) if not outcome)
+        return [(job, outcome) for job, outcome in zip(batch, outcomes, strict=True) if outcome]
+
     try:
         while True:
             room = 0 if suspects else _BATCHES_A_WORKER * workers.count - len(running)
             for batch in itertools.islice(batches, room):
                 running[workers.submit(reader, [job.path for job in batch], False)] = batch
             if running:
-                done, _ = wait(running, PATIENCE_SECONDS if workers.are_ours else None, FIRST_COMPLETED)
-                if not done:
-                    workers.stop()
-                for future in done or list(running):
-                    batch, outcomes = running.pop(future), _outcomes(future)
-                    if outcomes is None:
+                for future in workers.wait_for_any(running):
+                    batch = running.pop(future)
+                    if (outcomes := _outcomes(future)) is None:
                         suspects += batch
                     else:
-                        huge += [job for job, outcome in zip(batch, outcomes, strict=True) if not outcome]
-                        yield [(job, outcome) for job, outcome in zip(batch, outcomes, strict=True) if outcome]
+                        yield sorted_out(batch, outcomes)
             elif suspects:
-                yield from _one_by_one(suspects, huge, reader, workers)
+                workers.restart(reader.check)
+                yield from (sorted_out([job], [_by_itself(job, reader, workers, is_huge=False)]) for job in suspects)
                 suspects = []
             else:
                 break
-        yield from _one_by_one(huge, None, reader, workers)
+        yield from (sorted_out([job], [_by_itself(job, reader, workers, is_huge=True)]) for job in huge)
     finally:
         if not workers.are_ours:
             for future in running:
                 future.cancel()
 
 
-def _one_by_one(jobs: list[Job], huge: list[Job] | None, reader: Reader, workers: Workers) -> Iterator[Results]:
-    """With nothing else running, a failure names its file. Without a `huge` list, huge files are read."""
-    patience = PATIENCE_SECONDS * (_PATIENCE_FOR_HUGE if huge is None else 1)
-    trusted = False
-    for job in jobs:
-        if not trusted:
-            _restart(reader, workers)
-        future = workers.submit(reader, [job.path], huge is None)
-        finished = wait([future], patience if workers.are_ours else None).done
-        outcomes = _outcomes(future)
-        trusted = outcomes is not None
-        if outcomes is None:
-            problem = "its decoder crashed" if finished else f"its decoder hung for {patience:.0f} seconds"
-            workers.stop()
-            yield [(job, Outcome(State.SKIPPED, f"{problem}; save the picture again with another program"))]
-        elif outcomes[0]:
-            yield [(job, outcomes[0])]
-        elif huge is not None:
-            huge.append(job)
+def _by_itself(job: Job, reader: Reader, workers: Workers, *, is_huge: bool) -> Outcome | None:
+    """With nothing else running, a death names its file. Leaving steps out then names the step."""
 
+    def attempt(with_reader: Reader) -> Outcome | str | None:
+        """A text says how the worker died."""
+        if outcomes := _outcomes(*workers.wait_for_any([workers.submit(with_reader, [job.path], is_huge)])):
+            return outcomes[0]
+        death = "hung" if watchdog.LAST_WORDS in workers.stop() else "crashed"
+        log.info("A worker %s on %s", death, os.fsdecode(job.path))
+        workers.restart(reader.check)
+        return death
 
-def _restart(reader: Reader, workers: Workers) -> None:
-    """Prove that the workers themselves are sound, before any file is blamed."""
-    workers.stop()
-    try:
-        workers.submit(reader.check).result()
-    except LookalikeError:
-        raise
-    except Exception as error:
-        detail = " ".join(str(error).split())[:200]
-        raise LookalikeError(f"the workers do not run ({detail}); check their installation") from error
+    if not isinstance(outcome := attempt(reader), str):
+        return outcome
+    if isinstance(attempt(dataclasses.replace(reader.with_only(), only_hashes=True)), str) or reader.only_hashes:
+        return Outcome(State.RETRY, "its drive did not answer in time")
+    if isinstance(decoded := attempt(reader.with_only()), str):
+        return Outcome(State.SKIPPED, f"its decoder {decoded}; save the picture again with another program")
+    if not (decoded and decoded.header):
+        return decoded
+    signatures: list[bytes | str] = []
+    for number, describer in enumerate(reader.describers):
+        if isinstance(outcome := attempt(reader.with_only(number)), str):
+            signatures.append(f"{describer.name} {outcome} on it")
+        elif outcome and outcome.signatures:
+            signatures += outcome.signatures
+        else:  # it has gone meanwhile
+            return outcome
+    return decoded._replace(signatures=signatures)
 
 
 def _outcomes(future: _Reading) -> list[Outcome | None] | None:
-    """A batch's outcomes, or None if its worker died or has not answered."""
+    """A batch's outcomes, or None if its worker died."""
     try:
-        return future.result(timeout=0)
+        return future.result()
     except LookalikeError:
         raise
-    except Exception:  # every executor has its own name for a dead worker
+    except Exception as error:  # every executor has its own name for a dead worker
+        log.debug("A batch failed: %r", error)
         return None
 
 

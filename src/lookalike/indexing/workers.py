@@ -1,20 +1,30 @@
 """Where files are read: in processes of our own, or on an executor that the caller brings."""
 
 import contextlib
+import functools
+import logging
 import os
 import signal
+import tempfile
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Collection
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from pathlib import Path
 from typing import Any, TypeVar
 
-from lookalike.errors import LookalikeError, UsageError, import_extra
+from lookalike.errors import LookalikeError, UsageError
+from lookalike.indexing import watchdog
+from lookalike.indexing.cluster import ClusterWatch
+from lookalike.machine import usable_cores
 
 _Result = TypeVar("_Result")
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _ASSUMED_WORKERS = 32  # of a caller's executor, which does not tell
+_LAST_WORDS_BYTES = 8000
+
+log = logging.getLogger(__name__)
 
 
 class Workers:
@@ -23,64 +33,84 @@ class Workers:
     def __init__(self, count: int | None = None, executor: Executor | None = None) -> None:
         if executor is not None and not isinstance(executor, Executor):
             raise UsageError("executor must be a concurrent.futures.Executor; for Dask, client.get_executor()")
-        self.count = count or (_ASSUMED_WORKERS if executor else usable_cores())
         self.are_ours = executor is None
+        self._wanted = count or (None if self.are_ours else _ASSUMED_WORKERS)
         self._executor: Any = executor
+        self._cluster = ClusterWatch(executor)
+        self._output: Path | None = None  # what ours print
+
+    @functools.cached_property
+    def count(self) -> int:
+        return self._wanted or usable_cores()
 
     def submit(self, task: Callable[..., _Result], *arguments: object) -> Future[_Result]:
         """Never raises: an executor that has broken gives a failed future."""
         if self._executor is None:
-            # Unlike multiprocessing, loky neither forks a threaded process nor runs the caller's script again.
-            from loky import ProcessPoolExecutor
-
-            self._executor = ProcessPoolExecutor(
-                self.count, timeout=60, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
-            )
+            self._start()
         future: Future[_Result]
         try:
             future = self._executor.submit(task, *arguments)
-        except RuntimeError as error:
+        except Exception as error:  # each executor has its own
             future = Future()
             future.set_exception(error)
         return future
 
-    def stop(self, *, at_once: bool = True) -> None:
-        if self.are_ours and self._executor is not None:
-            self._executor.shutdown(kill_workers=at_once)
-            self._executor = None
+    def wait_for_any(self, futures: Collection[Future[_Result]]) -> set[Future[_Result]]:
+        while not (done := wait(futures, 1, FIRST_COMPLETED).done):
+            self._cluster.check()
+        return done
+
+    def restart(self, trial: Callable[[], None]) -> None:
+        """Prove that the workers themselves are sound, before any file is blamed."""
+        self.stop()
+        try:
+            self.wait_for_any([self.submit(trial)]).pop().result()
+        except LookalikeError:
+            raise
+        except Exception as error:
+            self._cluster.check()
+            detail = " ".join(str(error).split())[:200]
+            raise LookalikeError(f"the workers do not run ({detail}); check their installation") from error
+
+    def stop(self, *, at_once: bool = True) -> str:
+        """Returns the last that ours printed, which is logged too."""
+        if not self._output:
+            return ""
+        self._executor.shutdown(kill_workers=at_once)
+        said = self._output.read_bytes()[-_LAST_WORDS_BYTES:].decode(errors="replace").strip()
+        self._output.unlink()
+        self._executor = self._output = None
+        if said:
+            log.info("The workers said:\n%s", said)
+        return said
+
+    def _start(self) -> None:
+        # Unlike multiprocessing, loky neither forks a threaded process nor runs the caller's script again.
+        from loky import ProcessPoolExecutor
+
+        log.debug("Starting %d workers", self.count)
+        with tempfile.NamedTemporaryFile(prefix="lookalike", delete=False) as file:
+            self._output = Path(file.name)
+        self._executor = ProcessPoolExecutor(
+            self.count, timeout=60, initializer=_start_worker, initargs=(os.getpid(), self._output), env=_ONE_THREAD
+        )
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextlib.contextmanager
-def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
-    """A Dask cluster as an executor, and how many files it reads at once."""
-    distributed = import_extra("distributed", "cluster")
-    try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise LookalikeError(f"cannot reach a Dask scheduler at {address} ({error}); check the address") from error
-    with client:
-        threads = sum(client.nthreads().values())
-        if not threads:
-            raise LookalikeError(f"the Dask scheduler at {address} has no workers; start some with dask worker")
-        yield client.get_executor(pure=False), threads
-
-
-def _start_worker(parent: int) -> None:
+def _start_worker(parent: int, output: Path) -> None:
+    # Decoders complain in their own words about files that we report in ours.
+    os.dup2(os.open(output, os.O_WRONLY | os.O_APPEND), 2)
+    warnings.simplefilter("ignore")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
+    watchdog.turn_on()
+    threading.Thread(target=_end_with, args=(parent, output), daemon=True).start()
     import cv2
 
     cv2.setNumThreads(1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
-    # Decoders complain in their own words about files that we report in ours.
-    warnings.simplefilter("ignore")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 
-def _end_with(parent: int) -> None:
+def _end_with(parent: int, output: Path) -> None:
     while os.name == "nt" or os.getppid() == parent:  # on Windows, an idle worker times out instead
         time.sleep(0.5)
+    with contextlib.suppress(OSError):
+        output.unlink()
     os._exit(0)

@@ -8,16 +8,19 @@ import numpy as np
 
 from lookalike.arrays import Floats, Ints
 from lookalike.errors import PictureError
-from lookalike.matching import fingerprint, geometry, overlay
-from lookalike.matching.fingerprint import Fingerprint
+from lookalike.matching import geometry, overlay
 from lookalike.matching.geometry import Fit
-from lookalike.matching.keypoints import Keypoints, Points, query_points, stored_points
 from lookalike.matching.resemblance import look_the_same, same_shape
 from lookalike.matching.votes import KeypointIndex
+from lookalike.methods import fingerprint
+from lookalike.methods.fingerprint import Fingerprint
+from lookalike.methods.keypoints import Keypoints, Points, query_points, stored_points
 from lookalike.pictures.decode import Picture
-from lookalike.pictures.read import Source, load, read_picture
-from lookalike.ranking.library import Library
-from lookalike.store.records import File, Folders
+from lookalike.pictures.read import load, read_picture
+from lookalike.ranking.cache import SearchCache
+from lookalike.ranking.query import Query
+from lookalike.store.records import File
+from lookalike.store.selection import SelectedFiles
 
 CHECK_SIDE = 512
 _QUERY_SIDE = 448  # finer than the index, so that a crop to a third meets its own scale
@@ -29,32 +32,31 @@ _FAILED_CHECKS = 10  # of those, how many may cost the reading of a file
 
 @dataclasses.dataclass(frozen=True)
 class Copy:
+    """A file in which the query appears."""
+
     path: Path
     score: float  # from 0 to 1: how much of the shared part's detail agrees
     fit: Fit
     file: File = dataclasses.field(repr=False, compare=False)
 
 
-def find_copies(library: Library, folders: Folders, source: Source) -> list[Copy]:
-    query = load(source, CHECK_SIDE)  # first, so that a bad query fails before keypoints are computed
-    return Finder(library, folders).copies(query)
+def find_copies(query: Query, cache: SearchCache, selected: SelectedFiles) -> list[Copy]:
+    found, own = Finder(cache, selected).copies(query.examples[0].picture(CHECK_SIDE)), query.own_files()
+    return [copy for copy in found if copy.score >= query.min_score and copy.file not in own][: query.top]
 
 
 class Finder:
-    """Searches among some contents of some folders."""
+    """Searches the selected pictures, or only those `among` them."""
 
-    def __init__(self, library: Library, folders: Folders, among: Ints | None = None) -> None:
-        self._library = library
-        self._folders = folders
-        wanted, self._index = library.view(
-            Keypoints(), folders, lambda: (library.described(Keypoints(), folders), KeypointIndex(library.derived))
-        )
-        self._wanted = wanted if among is None else among
-        self._fingerprints = library.collection(Fingerprint(), folders)
+    def __init__(self, cache: SearchCache, selected: SelectedFiles, among: Ints | None = None) -> None:
+        self._selected = selected
+        self._wanted = selected.contents if among is None else among
+        self._index = cache.get(Keypoints(), None, lambda: KeypointIndex(cache.derived))
+        self._fingerprints = cache.matrix(Fingerprint(), selected)
 
     def copies(self, query: Picture) -> list[Copy]:
         """The closest first, for a query that was read at `CHECK_SIDE`."""
-        search = _Search(self._library, self._folders, query)
+        search = _Search(self._selected, query)
         sides = query_points(read_picture(query.pixels, _QUERY_SIDE), _QUERY_POINTS)
         codes = np.concatenate([side.codes for side in sides])
         # A picture with many copies fills every point's list of neighbors, so then ask for longer lists.
@@ -78,16 +80,15 @@ class Finder:
 
 
 class _Search:
-    def __init__(self, library: Library, folders: Folders, query: Picture) -> None:
+    def __init__(self, selected: SelectedFiles, query: Picture) -> None:
         self.query = query
         self.found: dict[int, list[Copy]] = {}
-        self._catalogue = library.catalogue
-        self._folders = folders
+        self._selected = selected
 
     def by_keypoints(self, candidates: Ints, sides: tuple[Points, Points]) -> None:
         failed_checks = 0
-        for content in self._while_fruitful(candidates, _MISSES):
-            stored = stored_points(self._catalogue.signatures(Keypoints().key, [content]).get(content, b""))
+        for content in self._until_misses(candidates, _MISSES):
+            stored = stored_points(self._selected.catalogue.signatures(Keypoints().key, [content]).get(content, b""))
             plain, mirrored = (geometry.align(side, stored) for side in sides)
             if mirrored:
                 mirrored = mirrored._replace(matrix=geometry.after_mirror(mirrored.matrix, self._size))
@@ -104,7 +105,7 @@ class _Search:
 
     def as_a_whole(self, candidates: Ints) -> None:
         """For smooth pictures, which have too few keypoints."""
-        for content in self._while_fruitful(candidates, _FAILED_CHECKS):
+        for content in self._until_misses(candidates, _FAILED_CHECKS):
             if (read := self._read(content)) and self._looks_the_same(read[0]):
                 self._add(*read, 1.0, geometry.corner_to_corner(self._size, (read[0].width, read[0].height)))
 
@@ -118,7 +119,7 @@ class _Search:
     def _size(self) -> tuple[int, int]:
         return self.query.width, self.query.height
 
-    def _while_fruitful(self, candidates: Ints, patience: int) -> Iterator[int]:
+    def _until_misses(self, candidates: Ints, patience: int) -> Iterator[int]:
         misses = 0
         for content in map(int, candidates):
             if content not in self.found:
@@ -128,7 +129,7 @@ class _Search:
                 return
 
     def _read(self, content: int) -> tuple[Picture, list[File]] | None:
-        files = self._catalogue.files_with([content], self._folders).get(content, [])
+        files = self._selected.files_with([content]).get(content, [])
         for file in files:
             try:
                 return load(file.path, CHECK_SIDE), files

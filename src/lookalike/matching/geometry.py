@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from lookalike.arrays import Array, Floats
-from lookalike.matching.keypoints import Points
+from lookalike.methods.keypoints import Points
 
 Size = tuple[int, int]
 

@@ -96,8 +96,8 @@ def _extent(picture: Pixels) -> float:
 
 def _layers(picture: Pixels) -> Array:
     """Red, green, blue, and where they are perfectly even, as photos seldom are."""
-    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    even = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) <= 1
+    gray = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    even = cv2.morphologyEx(gray, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) <= 1
     return np.dstack([picture, even]).astype(np.float32)
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from lookalike.arrays import Array, Pixels
-from lookalike.matching.fingerprint import MAX_SHIFT
+from lookalike.methods.fingerprint import MAX_SHIFT
 
 _BAND_PIXELS = 2_000_000
 _SMALLEST_SIDE = 32  # a thumbnail below this could be a copy of almost anything

@@ -12,7 +12,7 @@ from lookalike.arrays import Pixels
 from lookalike.matching.prediction import over
 from lookalike.matching.rendition import Renditions
 from lookalike.matching.resemblance import look_the_same, same_shape
-from lookalike.matching.specimen import Specimen
+from lookalike.matching.verified_file import VerifiedFile
 from lookalike.pictures.appearance import same_colors, to_srgb, upright
 from lookalike.pictures.rasters import Raster
 from lookalike.pictures.recorded import TAKEN, TAKEN_FRACTION, UNIQUE_ID
@@ -42,7 +42,7 @@ class Verdict(NamedTuple):
 DIFFERENT, EQUAL = Verdict(Sameness.DIFFERENT), Verdict(Sameness.EQUAL)
 
 
-def verdict_on(first: Specimen, second: Specimen) -> Verdict:
+def verdict_on(first: VerifiedFile, second: VerifiedFile) -> Verdict:
     """Every frame counts. Raises `PictureError` for a file that cannot be decoded."""
     if first.data == second.data:
         return EQUAL
@@ -97,7 +97,7 @@ def _shown(raster: Raster, ground: str) -> Pixels:
     return over(np.dstack([colors, pixels[..., 3]]), ground) if pixels.shape[2] == 4 else colors
 
 
-def _are_two_shots(first: Specimen, second: Specimen) -> bool:
+def _are_two_shots(first: VerifiedFile, second: VerifiedFile) -> bool:
     """A camera tells apart shots in which nothing visible moved."""
     both = ((first.recorded.get(field), second.recorded.get(field)) for field in (TAKEN, TAKEN_FRACTION, UNIQUE_ID))
     return any(ours and theirs and ours.isdisjoint(theirs) for ours, theirs in both)

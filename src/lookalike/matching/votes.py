@@ -3,7 +3,7 @@
 import numpy as np
 
 from lookalike.arrays import Array, Codes, Ints
-from lookalike.matching.keypoints import BITS, Keypoints, stored_points
+from lookalike.methods.keypoints import BITS, Keypoints, stored_points
 from lookalike.store.derived import Derived
 
 _INDEXED = 160  # of each picture's points; with the stored ones that is under 8 KB

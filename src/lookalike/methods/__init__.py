@@ -8,10 +8,15 @@ import typing
 from typing import Literal
 
 from lookalike.errors import UsageError
-from lookalike.methods.base import Method
+from lookalike.methods.base import Describer, Method
 
 DEFAULT_METHOD = "blend"
 ENTRY_POINT_GROUP = "lookalike.methods"
+# These serve the searches by color and for copies. They rank by no example, so they are no `Method`.
+_OTHER_DESCRIBERS = {
+    "colors": "lookalike.methods.palette:ColorShares",
+    "keypoints": "lookalike.methods.keypoints:Keypoints",
+}
 _BUILT_IN = {
     "blend": "lookalike.methods.blend:Blend",
     "cah": "lookalike.methods.cah:ColorAngleHistogram",
@@ -26,10 +31,18 @@ def method_names() -> list[str]:
 
 def get_method(method: str | Method) -> Method:
     """The method that `NAME[:option=value,...]` stands for."""
-    if isinstance(method, Method):
+    found = get_describer(method)
+    if not isinstance(found, Method):
+        raise UsageError(f"{found.name} cannot rank by an example; choose from {', '.join(method_names())}")
+    return found
+
+
+def get_describer(method: str | Describer) -> Describer:
+    """Likewise, for anything that the index can compute."""
+    if isinstance(method, Describer):
         return method
     name, _, settings = str(method).partition(":")
-    kind, types = _method_class(name.strip())
+    kind, types = _registered(name.strip())
     options = {}
     # A comma ends a value only where another option starts, so a path may hold one.
     for setting in re.split(r",(?=\s*\w+\s*=)", settings) if settings else []:
@@ -41,8 +54,8 @@ def get_method(method: str | Method) -> Method:
 
 
 @functools.cache
-def _method_class(name: str) -> tuple[type[Method], dict[str, typing.Any]]:
-    target = _BUILT_IN.get(name) or _from_other_packages().get(name)
+def _registered(name: str) -> tuple[type[Describer], dict[str, typing.Any]]:
+    target = (_BUILT_IN | _OTHER_DESCRIBERS).get(name) or _from_other_packages().get(name)
     if target is None:
         raise UsageError(f"unknown method '{name}'; choose from {', '.join(method_names())}")
     module, _, attribute = target.partition(":")

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -37,7 +38,12 @@ class Describer(ABC):
         """Fetch or build what `encode` needs. Runs in the main process before any worker starts."""
 
     @abstractmethod
-    def encode(self, picture: Pixels) -> bytes: ...
+    def encode(self, picture: Pixels) -> bytes:
+        """The bytes to store. The picture is height x width x 3, uint8, RGB, upright, and at most `side` long."""
+
+    def encode_batch(self, pictures: Sequence[Pixels]) -> Iterable[bytes]:
+        """What `encode` gives for each of up to 64 pictures. Override it if they are quicker done together."""
+        return map(self.encode, pictures)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,17 +54,21 @@ class Method(Describer):
 
     @abstractmethod
     def describe(self, picture: Pixels) -> Floats:
-        """The signature: a vector of the same length for every picture."""
+        """The signature: a float vector of the same length for every picture, which comes as for `encode`."""
 
     @abstractmethod
     def similarity(self, query: Codes, rows: Codes) -> Floats:
-        """The raw likeness of a packed query to each packed row. Higher is closer; none beats the query."""
+        """The raw likeness of a packed query, of n bytes, to each of m x n packed rows: m floats.
+
+        Higher is closer, and none beats the query itself.
+        """
 
     def score(self, similarity: Floats, query: Codes, lowest: float) -> Floats:
         """Raw likeness from 0 to 1, an identical picture at 1. `lowest` is the worst picture's likeness."""
         return np.clip(similarity, 0, 1)
 
     def pack(self, signature: Floats) -> Codes:
+        """A signature as a vector of bytes; by default, 32-bit floats."""
         return np.ascontiguousarray(signature, "<f4").view(np.uint8)
 
     def unpack(self, codes: Codes) -> Floats:

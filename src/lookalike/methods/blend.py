@@ -9,9 +9,10 @@ import numpy as np
 
 from lookalike.arrays import Array, Codes, Floats, Pixels
 from lookalike.methods import distances
-from lookalike.methods.cah import count_by_sector, joint_histogram
+from lookalike.methods.cah import count_by_sector
 from lookalike.methods.colors import quantize
 from lookalike.methods.embedding import Embedding, unit
+from lookalike.methods.histograms import joint_histogram
 from lookalike.methods.texture import PatternCounter, shapes
 
 PROJECTION_FILE = Path(__file__).with_name("blend.npy")  # made by scripts/fit_blend.py

@@ -4,7 +4,6 @@ import dataclasses
 import functools
 from typing import Literal, NamedTuple
 
-import cv2
 import numpy as np
 
 from lookalike.arrays import Array, Codes, Floats, Pixels
@@ -12,6 +11,7 @@ from lookalike.errors import UsageError
 from lookalike.methods import distances
 from lookalike.methods.base import Method
 from lookalike.methods.colors import COLOR_COUNT, Quantizer, Space, quantize, swatches
+from lookalike.methods.histograms import joint_histogram
 
 MAX_SECTORS = 360
 
@@ -96,14 +96,6 @@ def count_by_sector(colors: Array, color_count: int, sectors: int) -> Array:
     """Pixels of each color in each sector. A pixel at the very center is left out."""
     sector = sector_map(*colors.shape, sectors)
     return joint_histogram((colors.astype(sector.dtype, copy=False), color_count), (sector, sectors))
-
-
-def joint_histogram(*planes: tuple[Array, int]) -> Array:
-    """Count the combinations of values in some planes, each given with the number of values it has."""
-    images, sizes = zip(*planes, strict=True)
-    ranges = [end for size in sizes for end in (0, size)]
-    counts: Array = cv2.calcHist(images, range(len(planes)), None, sizes, ranges)
-    return counts.reshape(sizes)
 
 
 @functools.lru_cache(maxsize=256)

@@ -17,7 +17,7 @@ from lookalike.methods import telemetry
 REPOSITORY = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 WEIGHTS_FILE = "model.safetensors"
-_GRAPH_VERSION = 1
+GRAPH_VERSION = 1  # raise it whenever the graph would give other numbers
 _PATCH, _HEAD_WIDTH = 14, 64
 
 
@@ -26,7 +26,7 @@ def graph_file(folder: Path | None, side: int) -> Path:
     weights = folder / WEIGHTS_FILE if folder else None
     origin = file_checksum(weights) if weights else REVISION
     cache = Path(os.environ.get("LOOKALIKE_CACHE") or platformdirs.user_cache_path("lookalike"))
-    path = cache / f"dinov2-{_GRAPH_VERSION}-{origin[:16]}-{side}.onnx"
+    path = cache / f"dinov2-{GRAPH_VERSION}-{origin[:16]}-{side}.onnx"
     if not path.exists():
         graph = _Graph(_load(weights or _download()), side).build()
         cache.mkdir(parents=True, exist_ok=True)

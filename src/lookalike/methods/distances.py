@@ -75,5 +75,9 @@ def _compiled(term: Term) -> _Loop:
 
     vector, matrix = (numba.types.Array(numba.uint8, axes, "C", readonly=True) for axes in (1, 2))
     signature = numba.void(vector, matrix, numba.intp, numba.int32[::1])
-    compiled: _Loop = numba.njit(signature, nogil=True, cache=True, error_model="numpy")(loop)
+    compile_loop = functools.partial(numba.njit, signature, nogil=True, error_model="numpy")
+    try:
+        compiled: _Loop = compile_loop(cache=True)(loop)
+    except (RuntimeError, OSError):  # neither the installation nor the home directory can be written to
+        compiled = compile_loop(cache=False)(loop)
     return compiled

@@ -41,11 +41,14 @@ class Neural(Embedding):
         return 2 * self.size
 
     def signature_options(self) -> dict[str, object]:
-        """A model is known by its bytes, wherever it lies."""
+        """A model is known by its bytes, wherever it lies, and by the graph that we would build from them."""
+        return {"model": self._model_checksum(), "size": self.size, "graph": dinov2.GRAPH_VERSION}
+
+    def _model_checksum(self) -> str:
         if not self.model:
-            return {"model": dinov2.REVISION[:16], "size": self.size}
+            return dinov2.REVISION[:16]
         path = Path(self.model) if self._is_onnx else Path(self.model, dinov2.WEIGHTS_FILE)
-        return {"model": _checksum(path, path.stat().st_ctime_ns if path.exists() else 0), "size": self.size}
+        return _checksum(path, path.stat().st_ctime_ns if path.exists() else 0)
 
     def prepare(self) -> None:
         if self.key not in _sessions:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from lookalike.arrays import Array
-from lookalike.methods.cah import joint_histogram
+from lookalike.methods.histograms import joint_histogram
 
 _BITS = np.array([[1, 2, 4], [8, 0, 16], [32, 64, 128]], np.uint8)
 

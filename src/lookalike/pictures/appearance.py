@@ -55,7 +55,7 @@ def as_stored(pixels: Array, orientation: int) -> Array:
 
 
 def eight_bits(samples: Array) -> Image.Image:
-    """Scale 16-bit or float samples (grey, RGB or RGBA) to 8 bits."""
+    """Scale 16-bit or float samples (gray, RGB or RGBA) to 8 bits."""
     samples = np.atleast_3d(samples)
     color, alpha = samples[..., :3], samples[..., 3:]
     is_float = samples.dtype.kind == "f"
@@ -79,7 +79,7 @@ def render(image: Image.Image, size: Size) -> Pixels:
     """A Pillow image of any mode as opaque sRGB pixels of this size."""
     profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):
-        image = _grey_to_eight_bits(image)
+        image = _gray_to_eight_bits(image)
     plain = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
     if image.has_transparency_data:
         # Premultiplied, so that hidden pixels cannot bleed into visible ones.
@@ -90,12 +90,12 @@ def render(image: Image.Image, size: Size) -> Pixels:
     return to_srgb(_reduced(image, size, via=("CMYK" if image.mode == "CMYK" else plain,)), profile)
 
 
-def _grey_to_eight_bits(image: Image.Image) -> Image.Image:
+def _gray_to_eight_bits(image: Image.Image) -> Image.Image:
     samples = np.asarray(image)
-    grey = eight_bits(samples)
+    gray = eight_bits(samples)
     if "transparency" in image.info:
-        grey.putalpha(Image.fromarray(samples != image.info["transparency"]))
-    return grey
+        gray.putalpha(Image.fromarray(samples != image.info["transparency"]))
+    return gray
 
 
 def _reduced(image: Image.Image, size: Size, via: tuple[str, ...]) -> Image.Image:
@@ -127,7 +127,7 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Pixels:
 def same_colors(first: bytes | None, second: bytes | None) -> bool:
     """Whether two profiles give samples the same meaning. No profile means sRGB."""
     cube = np.indices((6, 6, 6), np.uint8).reshape(3, 1, -1).T * np.uint8(51)
-    probes = [Image.fromarray(cube), Image.fromarray(cube[..., 0])]  # a profile is for color or for grey
+    probes = [Image.fromarray(cube), Image.fromarray(cube[..., 0])]  # a profile is for color or for gray
     return all(cv2.norm(to_srgb(one, first), to_srgb(one, second), cv2.NORM_INF) <= 2 for one in probes)
 
 
@@ -143,7 +143,7 @@ def _transform_to_srgb(profile: bytes, mode: str) -> "ImageCmsTransform | None":
 
 
 def _on_ground(color: Pixels, alpha: Array) -> Pixels:
-    """Lay a picture over white, or over dark grey if it would vanish on white."""
+    """Lay a picture over white, or over dark gray if it would vanish on white."""
     opacity = alpha[..., None] / np.float32(255)
     shown = color * opacity + 255 * (1 - opacity)
     if shown.min() >= _NEARLY_WHITE and np.ptp(alpha) > 255 - _NEARLY_WHITE:

@@ -8,8 +8,9 @@ from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 
 from lookalike.errors import PictureError
-from lookalike.pictures.decode import decode, open_image
+from lookalike.pictures.decode import decode
 from lookalike.pictures.headers import boxes
+from lookalike.pictures.opening import open_image
 from lookalike.pictures.read import digest_of
 
 Payloads = dict[bytes, str]  # by its digest, what each is in words

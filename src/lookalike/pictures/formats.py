@@ -1,10 +1,12 @@
 """Which files are pictures, told by their first bytes, and the limits on them."""
 
 import io
+import os
 import re
 from pathlib import Path
 
 from lookalike.errors import PictureError, UsageError
+from lookalike.pictures.walk import is_placeholder
 
 MAX_PIXELS = 16384 * 16384
 MAX_FILE_BYTES = 2 << 30
@@ -43,9 +45,9 @@ def sniff(data: bytes) -> str | None:
 
 
 def is_picture(path: Path) -> bool:
-    """By its first bytes. What is missing, unreadable or no plain file is none."""
+    """By its first bytes. What is missing, unreadable, in the cloud or no plain file is none."""
     try:
-        with path.open("rb") if path.is_file() else io.BytesIO() as file:
+        with path.open("rb") if path.is_file() and not is_placeholder(os.stat(path)) else io.BytesIO() as file:
             return bool(sniff(file.read(HEAD_BYTES)))
     except OSError:
         return False

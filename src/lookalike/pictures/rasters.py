@@ -11,7 +11,8 @@ from PIL import Image
 from lookalike.arrays import Array
 from lookalike.pictures.appearance import Size, eight_bits, render, upright
 from lookalike.pictures.coding import Coding, coding_of
-from lookalike.pictures.decode import (
+from lookalike.pictures.headers import tiff_directory
+from lookalike.pictures.opening import (
     any_failure_as_picture_error,
     deep_color_pages,
     is_deep_color,
@@ -19,7 +20,6 @@ from lookalike.pictures.decode import (
     orientation_of,
     room_for,
 )
-from lookalike.pictures.headers import tiff_directory
 
 _TIFF_PROFILE = 34675
 

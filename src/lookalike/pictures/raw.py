@@ -1,7 +1,9 @@
 """Camera RAW files: their large embedded preview, or failing that the sensor data."""
 
+import functools
 import io
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from PIL import Image
 from PIL.ExifTags import Base as Tag
@@ -16,7 +18,7 @@ _EXIF_ORIENTATION_OF_FLIP = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
 
 
 class Developed(NamedTuple):
-    image: Image.Image
+    open: Callable[[], Image.Image]  # anew, since a preview can be decoded at only one size
     orientation: int
     sensor_size: tuple[int, int]
 
@@ -37,15 +39,21 @@ def develop(data: bytes) -> Developed | None:
             raw.open_buffer(io.BytesIO(data))
         except rawpy.LibRawFileUnsupportedError:
             return None
-        try:
-            preview = raw.extract_thumb()
-        except (rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError):
-            image = None
-        else:
-            is_jpeg = preview.format == rawpy.ThumbFormat.JPEG
-            image = JpegImageFile(io.BytesIO(preview.data)) if is_jpeg else Image.fromarray(preview.data)
-        sizes = raw.sizes
+        open_picture, sizes = _preview(raw), raw.sizes
         check_pixels(sizes.width, sizes.height)
-        if image is None or max(image.size) < LARGE_PREVIEW:
-            image = Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0))
-        return Developed(image, _EXIF_ORIENTATION_OF_FLIP.get(sizes.flip, 1), (sizes.width, sizes.height))
+        if open_picture is None or max(open_picture().size) < LARGE_PREVIEW:
+            samples = raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
+            open_picture = functools.partial(Image.fromarray, samples)
+        return Developed(open_picture, _EXIF_ORIENTATION_OF_FLIP.get(sizes.flip, 1), (sizes.width, sizes.height))
+
+
+def _preview(raw: Any) -> Callable[[], Image.Image] | None:
+    import rawpy
+
+    try:
+        preview = raw.extract_thumb()
+    except (rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError):
+        return None
+    if preview.format == rawpy.ThumbFormat.JPEG:
+        return lambda: JpegImageFile(io.BytesIO(preview.data))
+    return functools.partial(Image.fromarray, preview.data)

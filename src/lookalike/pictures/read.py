@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import math
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,43 +13,32 @@ from PIL import Image
 from lookalike.arrays import Pixels
 from lookalike.errors import PictureError, UsageError
 from lookalike.pictures.appearance import fit, shrink
-from lookalike.pictures.decode import WORKING_SIDE, Picture, decode, from_image
+from lookalike.pictures.decode import WORKING_SIDE, Picture, Region, decode, from_image
 from lookalike.pictures.formats import check_bytes
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = PathLike | bytes | BinaryIO | Image.Image | Pixels
-Region: TypeAlias = tuple[int, int, int, int]  # x, y, width, height, in the upright original's pixels
 
 
 def read_picture(source: Source, side: int | None = WORKING_SIDE, region: Region | None = None) -> Pixels:
     """The working picture: height x width x 3, uint8, upright, sRGB, at most `side` pixels long."""
-    return _read_region(source, region, side) if region else load(source, side).pixels
+    return load(source, side, region).pixels
 
 
-def _read_region(source: Source, region: Region, side: int | None) -> Pixels:
-    """A part of a picture, as sharp as a whole working picture would be."""
-    source = rereadable(source)
-    _, full_width, full_height, _ = load(source)
-    x, y, width, height = region if len(region) == 4 else (0, 0, 0, 0)
-    if not (0 <= x < x + width <= full_width and 0 <= y < y + height <= full_height):
-        raise UsageError(f"the region must be X,Y,W,H in pixels, inside the {full_width}x{full_height} picture")
-    pixels = read_picture(source, side and math.ceil(4 * side * max(full_width, full_height) / max(width, height)))
-    down, across = pixels.shape[0] / full_height, pixels.shape[1] / full_width
-    rows = slice(int(y * down), math.ceil((y + height) * down))
-    return read_picture(pixels[rows, int(x * across) : math.ceil((x + width) * across)], side)
-
-
-def load(source: Source, side: int | None = WORKING_SIDE) -> Picture:
+def load(source: Source, side: int | None = WORKING_SIDE, region: Region | None = None) -> Picture:
+    """The same, or a region of it, with the size and format of the whole."""
     if isinstance(source, np.ndarray):
         if source.dtype != np.uint8 or source.shape[2:] != (3,) or not source.size:
             raise PictureError(f"an array must be height x width x 3, uint8; not {source.shape}, {source.dtype}")
         height, width = source.shape[:2]
-        return Picture(shrink(np.ascontiguousarray(source), fit((width, height), side)), width, height, "")
+        if not region:
+            return Picture(shrink(np.ascontiguousarray(source), fit((width, height), side)), width, height, "")
+        source = Image.fromarray(source)
     if isinstance(source, Image.Image):
-        return from_image(source, side)
+        return from_image(source, side, region)
     data = read_bytes(source)
     with _naming(source):
-        return decode(data, side)
+        return decode(data, side, region)
 
 
 def read_bytes(source: Source) -> bytes:
@@ -94,5 +82,7 @@ def _naming(source: Source) -> Iterator[None]:
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the picture"
     try:
         yield
+    except UsageError:
+        raise
     except (OSError, PictureError, TypeError, ValueError) as error:
         raise PictureError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from error

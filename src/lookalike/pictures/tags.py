@@ -3,13 +3,16 @@
 import contextlib
 import re
 from collections.abc import Iterator
-from xml.etree import ElementTree
+from typing import TYPE_CHECKING
 
 from PIL import ExifTags, Image
 from PIL.ExifTags import IFD
 
-from lookalike.pictures.decode import is_deep_color, open_image
 from lookalike.pictures.headers import boxes
+from lookalike.pictures.opening import is_deep_color, open_image
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 Tags = Iterator[tuple[str, object]]
 
@@ -49,6 +52,8 @@ def tags_of(data: bytes, kind: str) -> Tags:
 
 
 def xmp_tags(packet: bytes | str) -> Tags:
+    from xml.etree import ElementTree
+
     text = packet.encode() if isinstance(packet, str) else packet
     try:
         root = ElementTree.fromstring(text[text.find(b"<") : text.rfind(b">") + 1])
@@ -58,7 +63,7 @@ def xmp_tags(packet: bytes | str) -> Tags:
         yield from _properties(root, "")
 
 
-def _properties(element: ElementTree.Element, outer: str) -> Tags:
+def _properties(element: "Element", outer: str) -> Tags:
     """A field of a structure is named `Structure/Field`."""
 
     def named(tag: str) -> str:

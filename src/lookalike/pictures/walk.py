@@ -1,13 +1,12 @@
 """List a folder tree without opening any file in it. Paths are bytes, so every name survives."""
 
-import fnmatch
-import itertools
+import contextlib
 import os
-import posixpath
-import re
-from collections.abc import Container, Iterable, Iterator
-from pathlib import Path
+import stat
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from lookalike.pictures.exclusions import Exclusions
 
 SEPARATOR = os.fsencode(os.sep)
 _HOUSEKEEPING = frozenset(
@@ -16,6 +15,8 @@ _HOUSEKEEPING = frozenset(
 )
 _DOT = ord(".")
 _INT64_MAX = 2**63 - 1
+_WINDOWS_RECALL = 0x1000 | 0x40000 | 0x400000  # offline; recall on open; recall on data access
+_MAC_DATALESS = 0x40000000
 
 Stamp = tuple[int, int, int, int, int]  # size, modified, changed, device, inode
 
@@ -23,8 +24,14 @@ Stamp = tuple[int, int, int, int, int]  # size, modified, changed, device, inode
 class Listing(NamedTuple):
     directory: bytes  # ends with a separator
     files: dict[bytes, Stamp]
+    placeholders: set[bytes]  # those of them that are only in the cloud
     vacant: bool = False  # shows nothing at all, like the mount point of an unplugged drive
     problem: str | None = None
+
+    def add(self, name: bytes, status: os.stat_result) -> None:
+        self.files[name] = stamp_of(status)
+        if is_placeholder(status):
+            self.placeholders.add(name)
 
 
 def as_directory(path: str | bytes | os.PathLike[str]) -> bytes:
@@ -33,75 +40,65 @@ def as_directory(path: str | bytes | os.PathLike[str]) -> bytes:
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
-    modified = status.st_mtime_ns if status.st_mtime_ns < _INT64_MAX else _INT64_MAX
-    return (status.st_size, modified, status.st_ctime_ns, status.st_dev & _INT64_MAX, status.st_ino & _INT64_MAX)
+    """Give it `os.stat`'s answer. On Windows a directory entry's own differs from that."""
+    modified, changed = status.st_mtime_ns, status.st_ctime_ns
+    if not (-_INT64_MAX < modified < _INT64_MAX and -_INT64_MAX < changed < _INT64_MAX):  # 1678 to 2262
+        modified, changed = (max(-_INT64_MAX, min(time, _INT64_MAX)) for time in (modified, changed))
+    return status.st_size, modified, changed, status.st_dev & _INT64_MAX, status.st_ino & _INT64_MAX
 
 
-def exclusion(patterns: Iterable[tuple[bytes, str]]) -> re.Pattern[str] | None:
-    """One expression for shell patterns, each matching a name or the end of a path below its directory."""
-    parts = [
-        re.escape(with_slashes(directory)) + part
-        for directory, pattern in patterns
-        for part in _below(with_slashes(directory), posixpath.normpath(with_slashes(os.fsencode(pattern))).strip("/"))
-        if pattern
-    ]
-    return re.compile("|".join(parts)) if parts else None
+def is_placeholder(status: os.stat_result) -> bool:
+    """Whether a cloud service has the file's bytes, and opening it would download them."""
+    return bool(
+        getattr(status, "st_file_attributes", 0) & _WINDOWS_RECALL or getattr(status, "st_flags", 0) & _MAC_DATALESS
+    )
 
 
-def is_excluded(path: Path, excluded: re.Pattern[str] | None, starts: Container[Path]) -> bool:
-    """Whether a walk from the nearest of the `starts` above it would pass over this path."""
-    places = itertools.takewhile(lambda place: place not in starts, (path, *path.parents))
-    return bool(excluded and any(excluded.match(with_slashes(os.fsencode(place))) for place in places))
-
-
-def _below(directory: str, pattern: str) -> Iterator[str]:
-    """A name such as `[2019] trip` counts as itself too, and a pattern may start with the directory's own end."""
-    for start, rest in [("(?s:.*/)?", pattern), *(("", one) for one in _after_an_end_of(directory, pattern))]:
-        yield start + fnmatch.translate(rest)
-        yield start + re.escape(rest) + r"\Z"
-
-
-def _after_an_end_of(directory: str, pattern: str) -> Iterator[str]:
-    cuts = (at + 1 for at, character in enumerate(pattern) if character == "/")
-    return (pattern[cut:] for cut in cuts if f"/{directory}".endswith(f"/{pattern[:cut]}"))
-
-
-def walk(root: bytes, excluded: re.Pattern[str] | None = None, avoid: bytes = b"") -> Iterator[Listing]:
+def walk(root: bytes, exclusions: Exclusions, avoid: bytes = b"") -> Iterator[Listing]:
     """Every directory below `root` once, `avoid` excepted. Links are followed where they lead out of it."""
     seen = {root, avoid}
     waiting = [(root, root)]  # each as it was reached, and as it really is
     while waiting:
         directory, real = waiting.pop()
-        files: dict[bytes, Stamp] = {}
-        below = []
+        listing, below, is_excluded = Listing(directory, {}, set()), [], exclusions.test_in(directory)
         try:
             with os.scandir(directory) as entries:
                 for entry in entries:
                     name = entry.name
-                    if name[0] == _DOT or (excluded and excluded.match(with_slashes(entry.path))):
+                    if name[0] == _DOT or (is_excluded and is_excluded(name)):
                         continue
                     try:
                         if entry.is_file(follow_symlinks=False):
-                            files[name] = stamp_of(entry.stat())
+                            listing.add(name, os.stat(entry.path))
                             continue
                         target = as_directory(os.path.realpath(entry.path) if entry.is_symlink() else real + name)
                         if entry.is_symlink() and not _leads_out(target, root):
                             continue
                         if entry.is_file():
-                            files[name] = stamp_of(entry.stat())
+                            listing.add(name, os.stat(entry.path))
                         elif entry.is_dir() and name.lower() not in _HOUSEKEEPING:
                             below.append((as_directory(entry.path), target))
                     except OSError as error:
                         if not (isinstance(error, FileNotFoundError) or entry.is_symlink()):
                             raise
         except OSError as error:
-            yield Listing(directory, {}, problem=f"cannot read this folder: {error.strerror}")
+            yield Listing(directory, {}, set(), problem=f"cannot read this folder: {error.strerror}")
             continue
-        yield Listing(directory, files, vacant=not files and not below)
+        yield listing._replace(vacant=not listing.files and not below)
         for reached, really in sorted(below):
             if really not in seen:
                 seen.add(really)
                 waiting.append((reached, really))
+
+
+def listing_of(directory: bytes, names: Iterable[bytes]) -> Listing:
+    """Of just these files, as far as they are there."""
+    listing = Listing(directory, {}, set())
+    for name in names:
+        with contextlib.suppress(OSError):
+            if stat.S_ISREG((status := os.stat(directory + name)).st_mode):
+                listing.add(name, status)
+    return listing
 
 
 def _leads_out(target: bytes, root: bytes) -> bool:
@@ -109,7 +106,3 @@ def _leads_out(target: bytes, root: bytes) -> bool:
     if target.startswith(root):
         return SEPARATOR + b"." in target[len(root) - 1 :]
     return not root.startswith(target)
-
-
-def with_slashes(path: bytes) -> str:
-    return os.fsdecode(path).replace(os.sep, "/")

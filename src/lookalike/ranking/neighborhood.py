@@ -1,4 +1,4 @@
-"""Re-rank the best candidates by the company they keep.
+"""Move up the candidates whose nearest neighbors are also near the query.
 
 Likeness spreads along the graph of nearest neighbors (Zhou and others 2004), and two pictures are close when
 it spreads from both to the same places. Links weaken steeply with distance, so that a pair of true matches is
@@ -30,11 +30,11 @@ def rerank(method: Method, examples: Codes, weights: Floats, codes: Codes, liken
     example_keys = [row.tobytes() for row in examples]
     node_of = {key: node for node, key in enumerate(dict.fromkeys(example_keys + pool))}
     reach = _reach(method.unpack(np.frombuffer(b"".join(node_of), np.uint8).reshape(len(node_of), -1)))
-    company = reach[[node_of[key] for key in pool]] @ (weights @ reach[[node_of[key] for key in example_keys]])
+    shared_neighbors = reach[[node_of[key] for key in pool]] @ (weights @ reach[[node_of[key] for key in example_keys]])
 
     # The closest match stays first too: it may be a copy that an edit took further away.
     closest = next((value for value, key in zip(direct, pool, strict=True) if key not in example_keys), _COPY)
-    merit = np.where(direct >= min(_COPY, closest), 10 + direct, company + _DIRECT_WEIGHT * direct)
+    merit = np.where(direct >= min(_COPY, closest), 10 + direct, shared_neighbors + _DIRECT_WEIGHT * direct)
     ordered = [pool[at] for at in np.argsort(-merit, kind="stable")] + [key for _, key in distinct[len(pool) :]]
     place_of = {key: place for place, key in enumerate(ordered)}
     return np.concatenate([[place_of[key] for key in keys], places(likeness)[~pooled]])

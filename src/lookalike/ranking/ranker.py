@@ -1,4 +1,4 @@
-"""From examples to an ordered, scored list of contents."""
+"""From a query's terms to an ordered, scored list of contents."""
 
 import math
 from collections.abc import Sequence
@@ -7,12 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lookalike.arrays import Codes, Floats, Ints
-from lookalike.methods.base import Method
-from lookalike.methods.palette import Palette
+from lookalike.methods.base import Describer, Method
 from lookalike.ranking import neighborhood
-from lookalike.ranking.collection import Collection
-
-_UNLIKE_WEIGHT = 0.5  # of all unwanted examples together, against the wanted ones' 1
+from lookalike.ranking.matrix import SignatureMatrix
+from lookalike.ranking.query import Probe
 
 
 class Ranking(NamedTuple):
@@ -24,30 +22,22 @@ class Ranking(NamedTuple):
     raw: Floats
 
 
-def by_examples(
-    collection: Collection, method: Method, like: Sequence[Codes], unlike: Sequence[Codes], count: int, exact: bool
-) -> Ranking:
-    examples = np.array([*like, *unlike])
-    weights = np.array([1 / len(like)] * len(like) + [-_UNLIKE_WEIGHT / len(unlike) for _ in unlike])
-    count = max(count, neighborhood.POOL if method.reranks else 0)
+def rank(matrix: SignatureMatrix, method: Describer, probes: Sequence[Probe], count: int, *, exact: bool) -> Ranking:
+    reranker = method if isinstance(method, Method) and method.reranks else None
+    count = max(count, neighborhood.POOL if reranker else 0)
 
     def combined(rows: Codes) -> Floats:
-        scores = [method.score(method.likeness(example, rows), example, math.inf) for example in examples]
-        return np.asarray(sum(weight * score for weight, score in zip(weights, scores, strict=True)))
+        return np.asarray(sum(probe.weight * probe.score(probe.likeness(rows), math.inf) for probe in probes))
 
-    if len(examples) == 1:
-        found = collection.best(lambda rows: method.likeness(like[0], rows), count, None if exact else like[0])
-        scores = method.score(found.likeness, like[0], found.lowest)
+    if len(probes) == 1:
+        found = matrix.best(probes[0].likeness, count, None if exact else probes[0].signature)
+        scores = probes[0].score(found.likeness, found.lowest)
     else:
-        found = collection.best(combined, count)
+        found = matrix.best(combined, count)
         scores = found.likeness.clip(0, 1)
-    if not (method.reranks and len(scores)):
+    if not (reranker and len(scores)):
         return Ranking(found.contents, neighborhood.places(found.likeness), scores, found.likeness)
-    places = neighborhood.rerank(method, examples, weights, found.codes, found.likeness)
+    examples, weights = np.array([probe.signature for probe in probes]), np.array([probe.weight for probe in probes])
+    places = neighborhood.rerank(reranker, examples, weights, found.codes, found.likeness)
     order = np.argsort(places, kind="stable")
     return Ranking(found.contents[order], places[order], neighborhood.descending(scores[order]), found.likeness[order])
-
-
-def by_palette(collection: Collection, palette: Palette, count: int) -> Ranking:
-    found = collection.best(palette.match, count)
-    return Ranking(found.contents, neighborhood.places(found.likeness), found.likeness, found.likeness)

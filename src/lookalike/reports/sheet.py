@@ -21,10 +21,6 @@ def draw_sheet(path: Path, queries: Sequence[Source], matches: Sequence[Match]) 
         raise UsageError(f"a sheet holds at most {MAX_RESULTS} results; lower --top")
     tiles: list[tuple[Source, str]] = [(query, "Query") for query in queries]
     tiles += [(match.path, f"{match.score:.0%}  {readable(match.path.name)}") for match in matches]
-    if path.exists() and any(
-        isinstance(source, Path) and source.exists() and path.samefile(source) for source, _ in tiles
-    ):
-        raise UsageError(f"the sheet would overwrite the picture {path}; choose another name")
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".webp", ".pdf"):
         raise UsageError(f"cannot tell a format from {path.name}; end it with .png, .jpg, .webp or .pdf")
 

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
-from lookalike.store.records import picture_key
+from lookalike.store.records import State, picture_key
 
 
 def create(connection: sqlite3.Connection) -> None:
@@ -42,13 +42,36 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
         ALTER TABLE moves ADD COLUMN unsettled INTEGER NOT NULL DEFAULT 0;
         UPDATE moves SET trashed = destination IS NULL;
         CREATE INDEX unsettled_moves ON moves (id) WHERE unsettled;
+
+        CREATE TABLE facts (
+            content INTEGER PRIMARY KEY REFERENCES contents,
+            taken TEXT,
+            camera TEXT,
+            sharpness REAL NOT NULL,
+            brightness REAL NOT NULL,
+            contrast REAL NOT NULL,
+            shadows INTEGER NOT NULL,
+            highlights INTEGER NOT NULL
+        );
+        CREATE INDEX facts_by_time ON facts (taken) WHERE taken NOT NULL;
+        CREATE INDEX facts_by_camera ON facts (camera) WHERE camera NOT NULL;
+        CREATE TABLE failures (
+            kind INTEGER REFERENCES kinds,
+            content INTEGER REFERENCES contents,
+            problem TEXT NOT NULL,
+            PRIMARY KEY (kind, content)
+        ) WITHOUT ROWID;
+
+        -- Format 1 blamed the file for a slow drive, or for one method's crash.
+        UPDATE files SET state = {RETRY} WHERE state = {SKIPPED} AND problem LIKE 'its decoder %';
+        UPDATE kinds SET key = key || ',graph=1' WHERE key LIKE 'neural/%';
         """,
     )
 
 
 def _run(connection: sqlite3.Connection, script: str) -> None:
     """`executescript` would commit the transaction first."""
-    for statement in script.split(";\n"):
+    for statement in script.format_map(State.__members__).split(";\n"):
         connection.execute(statement)
 
 

@@ -1,24 +1,43 @@
 """What passes into and out of the catalogue."""
 
 import enum
+import json
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from lookalike.pictures.facts import Facts
 from lookalike.pictures.read import digest_of
 from lookalike.pictures.walk import Stamp, as_directory, stamp_of
 
-Folders: TypeAlias = tuple[Path, ...]  # resolved; none means the whole index
+Folders: TypeAlias = tuple[Path, ...]  # resolved
 
 
 class State(enum.IntEnum):
+    """Of a file. In an f-string each is its number, so SQL can name it."""
+
     WAITING = 0
     INDEXED = 1
     SKIPPED = 2  # until it changes
     RETRY = 3  # at the next update
     NO_PICTURE = 4
     MISSING = 5
+    IN_CLOUD = 6
+
+
+def in_state(*states: State) -> str:
+    """An SQL condition for states other than `INDEXED`. The first half lets SQLite use its index of those few."""
+    return f"state != {State.INDEXED} AND state IN ({', '.join(map(str, states))})"
+
+
+IS_INDEXED = f"state = {State.INDEXED}"
+IN_FOLDER = "path >= ? AND path < ?"  # with `within` as the parameters
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # with `as_list` as the parameter
+
+
+def as_list(ids: Iterable[int]) -> str:
+    return json.dumps([int(one) for one in ids])
 
 
 class File(NamedTuple):
@@ -36,6 +55,8 @@ class File(NamedTuple):
     changed: int
     device: int
     inode: int
+    taken: str | None = None  # as `Facts` has these
+    camera: str | None = None
 
     @property
     def identity(self) -> tuple[int, int, int]:
@@ -67,8 +88,9 @@ class Outcome(NamedTuple):
     state: State
     problem: str | None = None
     digest: bytes = b""
-    facts: tuple[int, int, int, str] | None = None  # size, width, height, format; None if it was only hashed
-    signatures: Sequence[bytes] = ()
+    header: tuple[int, int, int, str] | None = None  # size, width, height, format; None if it was only hashed
+    facts: Facts | None = None
+    signatures: Sequence[bytes | str] = ()  # for each describer; a text says why it failed
 
 
 class Skipped(NamedTuple):
@@ -93,8 +115,7 @@ def to_path(raw: bytes) -> Path:
     return Path(os.fsdecode(raw))
 
 
-def within(folders: Folders, column: str = "directories.path") -> tuple[str, list[bytes]]:
-    """An SQL condition, and its parameters, for paths in these folders."""
-    starts = [as_directory(folder) for folder in folders]
-    condition = " OR ".join([f"({column} >= ? AND {column} < ?)"] * len(starts)) or "1"
-    return f"({condition})", [end for start in starts for end in (start, start[:-1] + bytes([start[-1] + 1]))]
+def within(folder: Path) -> list[bytes]:
+    """The parameters of `IN_FOLDER`."""
+    start = as_directory(folder)
+    return [start, start[:-1] + bytes([start[-1] + 1])]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lookalike.store.database import Database
 from lookalike.store.derived import Derived
-from lookalike.store.records import within
+from lookalike.store.records import IN_FOLDER, within
 
 DAY = 24 * 3600
 KEEP_DELETED = 90 * DAY
@@ -28,12 +28,14 @@ def sweep(database: Database, derived: Derived) -> None:
 
 def forget(database: Database, derived: Derived, folder: Path) -> None:
     """Drop a folder's files, and every signature that no other file uses, from the disk as well."""
-    inside, bounds = within((folder,), "path")
+    bounds = within(folder)
     with database.writing() as connection:
         connection.execute("PRAGMA secure_delete = ON")
-        connection.execute(f"DELETE FROM files WHERE directory IN (SELECT id FROM directories WHERE {inside})", bounds)
-        connection.execute(f"DELETE FROM directories WHERE {inside}", bounds)
-        connection.execute(f"DELETE FROM roots WHERE {inside}", bounds)
+        connection.execute(
+            f"DELETE FROM files WHERE directory IN (SELECT id FROM directories WHERE {IN_FOLDER})", bounds
+        )
+        connection.execute(f"DELETE FROM directories WHERE {IN_FOLDER}", bounds)
+        connection.execute(f"DELETE FROM roots WHERE {IN_FOLDER}", bounds)
         _drop_unused(connection)
     derived.clear()
     database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -43,5 +45,6 @@ def _drop_unused(connection: sqlite3.Connection) -> int:
     unused = "DELETE FROM contents WHERE id NOT IN (SELECT content FROM files WHERE content NOT NULL)"
     dropped = connection.execute(unused).rowcount
     if dropped:
-        connection.execute("DELETE FROM signatures WHERE content NOT IN (SELECT id FROM contents)")
+        for table in ("signatures", "facts", "failures"):
+            connection.execute(f"DELETE FROM {table} WHERE content NOT IN (SELECT id FROM contents)")
     return dropped

@@ -18,6 +18,20 @@ CREATE TABLE contents (
 );
 CREATE INDEX contents_by_size ON contents (size);
 
+-- As pictures/facts.py defines them. A picture indexed in format 1 gets its row when one is first needed.
+CREATE TABLE facts (
+    content INTEGER PRIMARY KEY REFERENCES contents,
+    taken TEXT,
+    camera TEXT,
+    sharpness REAL NOT NULL,
+    brightness REAL NOT NULL,
+    contrast REAL NOT NULL,
+    shadows INTEGER NOT NULL,
+    highlights INTEGER NOT NULL
+);
+CREATE INDEX facts_by_time ON facts (taken) WHERE taken NOT NULL;
+CREATE INDEX facts_by_camera ON facts (camera) WHERE camera NOT NULL;
+
 CREATE TABLE files (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     directory INTEGER NOT NULL REFERENCES directories,
@@ -27,14 +41,14 @@ CREATE TABLE files (
     changed INTEGER NOT NULL,
     device INTEGER NOT NULL,
     inode INTEGER NOT NULL,
-    state INTEGER NOT NULL, -- 0 waiting, 1 indexed, 2 skipped, 3 to be retried, 4 no picture, 5 missing
+    state INTEGER NOT NULL, -- a State of records.py, whose names are filled in below
     content INTEGER REFERENCES contents, -- the last known, in any state
     problem TEXT,
     gone_at INTEGER, -- seconds; unset for a missing file whose drive may only be unplugged
     UNIQUE (directory, name)
 );
-CREATE INDEX files_by_content ON files (content, directory) WHERE state = 1;
-CREATE INDEX files_not_indexed ON files (state) WHERE state != 1;
+CREATE INDEX files_by_content ON files (content, directory) WHERE state = {INDEXED};
+CREATE INDEX files_not_indexed ON files (state) WHERE state != {INDEXED};
 
 -- A method with its version and options.
 CREATE TABLE kinds (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE);
@@ -48,6 +62,14 @@ CREATE TABLE signatures (
     UNIQUE (kind, content)
 );
 CREATE INDEX signatures_in_order ON signatures (kind);
+
+-- The pictures that a method could not describe. They are not tried again unless that is asked for.
+CREATE TABLE failures (
+    kind INTEGER REFERENCES kinds,
+    content INTEGER REFERENCES contents,
+    problem TEXT NOT NULL,
+    PRIMARY KEY (kind, content)
+) WITHOUT ROWID;
 
 -- Pairs of files that the user marked as not duplicates: two rows with one pair number. A file is known again by
 -- its bytes or by its picture; its path and inode only tell it from another file of the very same picture.

@@ -10,56 +10,26 @@ from lookalike.clearing.group import Group
 from lookalike.grouping.families import Level
 from lookalike.methods.cah import Explanation
 from lookalike.pictures.preview import data_url
-from lookalike.store.records import File
+from lookalike.reports.records import CopyRecord, MatchRecord, PictureRecord, picture_record
 from lookalike.text import as_unicode, readable
-from lookalike.web.site import short_id
+from lookalike.web.state import short_id
 
 
-class Picture(BaseModel):
-    id: int
-    name: str
-    path: str
-    width: int
-    height: int
-    format: str
-    size: int = Field(description="In bytes.")
-    modified: float = Field(description="In seconds since 1970.")
-    digest: str = Field(description="The first half of the file's SHA-256.")
-
-    @classmethod
-    def of(cls, file: File, **more: object) -> Self:
-        names = {"name": as_unicode(file.path.name), "path": as_unicode(file.path)}
-        spelled = {"modified": file.modified / 1e9, "digest": file.digest.hex()}
-        return cls.model_validate(file._asdict() | names | spelled | more)
+class Selected(BaseModel):
+    undated: int = Field(0, description="With `taken`: how many pictures were left out for having no date.")
 
 
-class Pictures(BaseModel):
+class Pictures(Selected):
     total: int
-    pictures: list[Picture]
+    pictures: list[PictureRecord]
 
 
-class Match(Picture):
-    score: float = Field(description="From 0 to 1; higher is closer.")
-    raw: float = Field(description="The method's own measure.")
+class Matches(Selected):
+    matches: list[MatchRecord]
 
 
-class Matches(BaseModel):
-    matches: list[Match]
-
-
-class Copy(Picture):
-    score: float
-    relation: str
-    mirrored: bool
-    angle: float = Field(description="Degrees counter-clockwise.")
-    scale: float
-    shown: float = Field(description="How much of the query this picture shows.")
-    fills: float = Field(description="How much of this picture that takes up.")
-    outline: list[tuple[float, float]] = Field(description="Where the shared part lies, in this picture's pixels.")
-
-
-class Copies(BaseModel):
-    matches: list[Copy]
+class Copies(Selected):
+    matches: list[CopyRecord]
 
 
 class Histogram(BaseModel):
@@ -77,15 +47,15 @@ class Histogram(BaseModel):
 class Duplicates(BaseModel):
     id: str = Field(description="Changes when any of its files does.")
     level: Level
-    keep: Picture
+    keep: PictureRecord
     reason: str
-    others: list[Picture]
+    others: list[PictureRecord]
     spare: list[int] = Field(description="The ids of the others that may go.")
     held: dict[int, str] = Field(description="For the id of each of the rest, why it must stay.")
 
     @classmethod
     def of(cls, group: Group) -> Self:
-        keep, *others = map(Picture.of, group.files)
+        keep, *others = (picture_record(file, as_unicode) for file in group.files)
         held = {file.id: readable(group.held[file.path]) for file in group.files if file.path in group.held}
         return cls(
             id=short_id(group), level=group.level, keep=keep, reason=readable(group.reason), others=others,
@@ -93,7 +63,7 @@ class Duplicates(BaseModel):
         )  # fmt: skip
 
 
-class Groups(BaseModel):
+class Groups(Selected):
     groups: list[Duplicates]
 
 
@@ -130,6 +100,7 @@ class Status(BaseModel):
     indexing: bool = Field(description="Whether the first pass over the folders is still running.")
     progress: Work | None
     problem: str | None = Field(description="Why the last update failed.")
+    notice: str | None = Field(description="Why changes to the folders may show late.")
     version: int = Field(description="Rises when pictures have come, changed or gone.")
     method: str = Field(description="The default.")
     methods: list[str]

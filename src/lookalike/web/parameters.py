@@ -7,33 +7,43 @@ from fastapi import Depends, HTTPException, Query, Request
 from starlette.requests import ClientDisconnect
 
 from lookalike import arguments
-from lookalike.pictures.read import Region
+from lookalike.pictures.decode import Region
 from lookalike.store.records import File
+from lookalike.store.selection import Selection
 from lookalike.web.guard import MAX_UPLOAD_BYTES, TOO_LARGE
-from lookalike.web.site import Site
+from lookalike.web.state import ServerState
 
 
-async def _site(request: Request) -> Site:
-    site: Site = request.app.state.site
-    return site
+async def _state(request: Request) -> ServerState:
+    state: ServerState = request.app.state.lookalike
+    return state
 
 
-ServedSite = Annotated[Site, Depends(_site)]
+State = Annotated[ServerState, Depends(_state)]
 
 
-def served_file(site: Site, picture: int) -> File:
-    if file := site.index.file(picture, site.folders):
+def served_file(state: ServerState, picture: int) -> File:
+    if file := state.index.file(picture, state.selection):
         return file
     raise HTTPException(404, f"there is no picture {picture}")
 
 
-def scope(site: Site, folder: str | None) -> list[Path]:
-    if not folder:
-        return site.folders
-    for folder_id, path in site.directories().items():
-        if folder in (folder_id, str(path)):
-            return [path]
-    raise HTTPException(404, "that is not one of the served folders; /api/folders lists them")
+def _selection(
+    state: State,
+    folder: Annotated[list[str] | None, Query(description="An id or a path from /api/folders. Repeatable.")] = None,
+    among: Annotated[list[int] | None, Query(description="An indexed picture to look among. Repeatable.")] = None,
+    taken: Annotated[str | None, Query(description="2019, or 2019-06..2020-03-15.")] = None,
+    camera: Annotated[str | None, Query(description="Words of its make or model.")] = None,
+    min_side: Annotated[int, Query(ge=0, description="Pixels on the shorter side.")] = 0,
+) -> Selection:
+    paths = [served_file(state, picture).path for picture in among or ()]
+    if names := list(filter(None, folder or ())):
+        served = {name: path for one, path in state.directories().items() for name in (one, str(path))}
+        if not served.keys() >= set(names):
+            raise HTTPException(404, "that is not one of the served folders; /api/folders lists them")
+        paths += map(served.__getitem__, names)
+    asked = Selection.of(paths or state.selection, taken=taken or None, camera=camera or None, min_side=min_side)
+    return Selection(asked.paths, asked.filters.narrowed(state.selection.filters))
 
 
 async def _upload(request: Request) -> bytes | None:
@@ -51,10 +61,10 @@ async def _upload(request: Request) -> bytes | None:
     return bytes(data) if request.method == "POST" else None
 
 
-def query_picture(site: Site, picture: int | None, upload: bytes | None) -> Path | bytes | None:
+def query_picture(state: ServerState, picture: int | None, upload: bytes | None) -> Path | bytes | None:
     if picture is not None and upload:
         raise HTTPException(400, "send either an id or a picture, not both")
-    return upload if picture is None else served_file(site, picture).path
+    return upload if picture is None else served_file(state, picture).path
 
 
 def required(query: Path | bytes | None) -> Path | bytes:
@@ -64,11 +74,11 @@ def required(query: Path | bytes | None) -> Path | bytes:
 
 
 async def _method(
-    site: ServedSite, method: Annotated[str | None, Query(description="NAME[:option=value,...]")] = None
+    state: State, method: Annotated[str | None, Query(description="NAME[:option=value,...]")] = None
 ) -> str:
-    if method and method != site.method and "model" in method.partition(":")[2]:
+    if method and method != state.method and "model" in method.partition(":")[2]:
         raise HTTPException(403, "a model file can be chosen only on the command line: lookalike serve --method")
-    return method or site.method
+    return method or state.method
 
 
 async def _region(
@@ -81,4 +91,4 @@ Upload = Annotated[bytes | None, Depends(_upload)]
 MethodName = Annotated[str, Depends(_method)]
 QueryRegion = Annotated[Region | None, Depends(_region)]
 QueryId = Annotated[int | None, Query(alias="id", description="An indexed picture, in place of an upload.")]
-FolderName = Annotated[str | None, Query(description="An id or a path from /api/folders.")]
+Among = Annotated[Selection, Depends(_selection)]

@@ -23,20 +23,20 @@ from lookalike.errors import LookalikeError, StoreError, UsageError
 from lookalike.text import readable
 from lookalike.web import api
 from lookalike.web.guard import Guard
-from lookalike.web.site import Site
+from lookalike.web.state import ServerState
 
 _STATIC = Path(__file__).with_name("static")
 _USUAL_PORT = 8750
 
 
-def create_app(site: Site, token: str) -> Guard:
+def create_app(state: ServerState, token: str) -> Guard:
     version = importlib.metadata.version("lookalike")
     # FastAPI's own documentation pages load scripts from the network, and its telemetry obeys the environment.
     app = FastAPI(
         title="Lookalike", version=version, openapi_url="/api/openapi.json", docs_url=None, redoc_url=None,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )  # fmt: skip
-    app.state.site = site
+    app.state.lookalike = state
     app.include_router(api.router)
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
     app.mount(f"/page/{token}", StaticFiles(directory=_STATIC))
@@ -58,14 +58,14 @@ def create_app(site: Site, token: str) -> Guard:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, site: Site, port: int | None = None) -> None:
-        self._site = site
+    def __init__(self, state: ServerState, port: int | None = None) -> None:
+        self._state = state
         self._socket = _listen(port)
         self._private = tempfile.TemporaryDirectory(prefix="lookalike")
         self.token = secrets.token_urlsafe(24)
         self.address = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
         self.link = f"{self.address}/?token={self.token}"
-        app = create_app(site, self.token)
+        app = create_app(state, self.token)
         super().__init__(uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=3))
 
     def __enter__(self) -> Self:
@@ -86,7 +86,7 @@ class Server(uvicorn.Server):
             asyncio.run(self.serve([self._socket]))
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        self._site.stop()
+        self._state.stop()
         super().handle_exit(sig, frame)
 
 

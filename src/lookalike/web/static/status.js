@@ -16,7 +16,7 @@ export async function poll() {
     const work = now.indexing || now.progress?.total ? now.progress : null;
     const summary = counted(now.pictures, "picture") + (now.skipped ? `, ${now.skipped.toLocaleString()} skipped` : "");
     line.textContent = now.problem ?? (work ? workInWords(work) : summary);
-    line.title = now.problem ?? (now.skipped ? "lookalike status says why files were skipped" : "");
+    line.title = now.problem ?? now.notice ?? (now.skipped ? "lookalike status says why files were skipped" : "");
     line.classList.toggle("problem", Boolean(now.problem));
     bar.hidden = !work;
     if (work?.total) bar.value = work.done / work.total;

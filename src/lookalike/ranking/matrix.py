@@ -1,6 +1,7 @@
-"""The signatures of the pictures in some folders, and the scan for the best of them."""
+"""The signatures of some pictures, and the scan for the best of them."""
 
 import functools
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -8,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from lookalike.arrays import Array, Codes, Floats, Ints
-from lookalike.indexing.workers import usable_cores
 from lookalike.methods.base import Describer, Method
 from lookalike.ranking import clusters
 from lookalike.ranking.clusters import as_matrix
@@ -35,7 +35,7 @@ class _Block(NamedTuple):
     rows: Ints | None  # those that count, if not all
 
 
-class Collection:
+class SignatureMatrix:
     def __init__(self, describer: Describer, wanted: Ints, catalogue: Catalogue, derived: Derived) -> None:
         """The pictures whose content ids are `wanted`."""
         self._clusters = clusters.clusters_for(describer, catalogue, derived) if isinstance(describer, Method) else None
@@ -135,4 +135,4 @@ def _bar(values: Floats, count: int) -> float:
 
 @functools.cache
 def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(usable_cores(), "scan")
+    return ThreadPoolExecutor(os.cpu_count(), "scan")

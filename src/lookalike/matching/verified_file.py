@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from lookalike.errors import PictureError
 from lookalike.pictures.containers import Payloads, payloads_of
-from lookalike.pictures.decode import any_failure_as_picture_error
 from lookalike.pictures.headers import jxl_header
+from lookalike.pictures.opening import any_failure_as_picture_error
 from lookalike.pictures.rasters import Raster, rasters
 from lookalike.pictures.read import digest_of
 from lookalike.pictures.recorded import Recorded, recorded_in
@@ -15,13 +15,13 @@ from lookalike.pictures.tags import tags_of
 from lookalike.store.records import File
 
 
-class Specimen:
+class VerifiedFile:
     def __init__(self, data: bytes, kind: str) -> None:
         self.data = data
         self.kind = kind
 
     @classmethod
-    def of(cls, file: File) -> "Specimen":
+    def of(cls, file: File) -> "VerifiedFile":
         """Raises `PictureError` unless the file still holds what was indexed."""
         try:
             data = file.path.read_bytes()

@@ -1,4 +1,4 @@
-"""The commands for looking into the methods."""
+"""The command that measures methods against labels."""
 
 import dataclasses
 from pathlib import Path
@@ -6,65 +6,30 @@ from typing import Annotated
 
 import typer
 
-from lookalike import arguments, pairs
-from lookalike.cli import options as shared
-from lookalike.cli import session
+from lookalike import arguments
+from lookalike.cli import options, session
+from lookalike.cli.options import Among, Setup
 from lookalike.cli.output import emit, emit_json, emit_table, progress_bar
 from lookalike.index import Index
 from lookalike.methods import DEFAULT_METHOD, get_method
+from lookalike.store.selection import Selection
 from lookalike.text import readable
-
-_Picture = Annotated[Path, typer.Argument(help="A picture, or - for standard input.")]
-_Unused = Annotated[Path | None, typer.Option("--index", hidden=True)]  # so that a script can always pass it
-
-
-def compare(
-    first: _Picture,
-    second: _Picture,
-    method: shared.MethodOption = DEFAULT_METHOD,
-    same: Annotated[
-        bool, typer.Option("--same", help="Say whether they are the same picture; exit with 1 if not.")
-    ] = False,
-    as_json: shared.JsonOption = False,
-    index: _Unused = None,
-) -> None:
-    """Score how alike two pictures are, from 0 to 1."""
-    sources = session.picture(first), session.picture(second)
-    if same:
-        answer = pairs.same(*sources)
-        emit_json({"same": answer}) if as_json else emit(["same" if answer else "different"])
-        raise typer.Exit(0 if answer else 1)
-    score = pairs.compare(*sources, method)
-    emit_json({"score": score, "raw": pairs.compare(*sources, method, raw=True)}) if as_json else emit([f"{score:.4f}"])
-
-
-def describe(
-    picture: _Picture,
-    method: shared.MethodOption = DEFAULT_METHOD,
-    as_json: shared.JsonOption = False,
-    index: _Unused = None,
-) -> None:
-    """Print a picture's signature."""
-    signature = pairs.describe(session.picture(picture), method).tolist()
-    emit_json({"method": method, "signature": signature}) if as_json else emit(
-        [" ".join(f"{x:.6g}" for x in signature)]
-    )
 
 
 def evaluate(
     folder: Annotated[Path, typer.Argument(help="Labeled by subfolders, by Corel or COIL names, or by --labels.")],
-    method: shared.MethodsOption = None,
+    *,
+    method: options.MethodsOption = None,
     at: Annotated[str, typer.Option("--at", "--top", metavar="K,K,...", help="The cut-offs.")] = "5,10,20",
     labels: Annotated[Path | None, typer.Option(metavar="CSV", help="A column of files and one of labels.")] = None,
     queries: Annotated[Path | None, typer.Option(metavar="FILE", help="Use only the queries listed here.")] = None,
     per_class: Annotated[int | None, typer.Option(metavar="N", min=1, help="Draw N queries from each class.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="For that draw.")] = 0,
     classes: Annotated[bool, typer.Option("--classes", help="Print each class's row too.")] = False,
-    html: shared.HtmlOption = None,
-    as_json: shared.JsonOption = False,
-    no_update: shared.NoUpdateOption = False,
-    workers: shared.WorkersOption = None,
-    index: shared.IndexOption = None,
+    html: options.HtmlOption = None,
+    as_json: options.JsonOption = False,
+    among: Among,
+    setup: Setup,
 ) -> None:
     """Measure precision, recall and mAP of methods on a labeled folder. Default: blend, cah and moments."""
     from lookalike.evaluation import run
@@ -74,11 +39,11 @@ def evaluate(
     cutoffs = sorted({arguments.positive("--at", cutoff) for cutoff in arguments.whole_numbers("--at", at)})
     for name in methods:
         get_method(name)
-    with progress_bar() as progress, Index(index, workers=workers, progress=progress) as opened:
-        session.update(opened, [folder], methods, None, skip=no_update)
-        session.require_pictures(opened, [folder])
+    selection = session.selection_of(None if among.files_from else [folder], among)
+    with progress_bar() as progress, Index(setup.index, workers=among.workers, progress=progress) as index:
+        session.update(index, Selection((folder.resolve(),), selection.filters), methods, among)
         results = run.evaluate(
-            opened, folder, methods,
+            index, folder, methods, among=selection,
             cutoffs=cutoffs, labels=labels, queries=queries, per_class=per_class, seed=seed, progress=progress,
         )  # fmt: skip
     if html:

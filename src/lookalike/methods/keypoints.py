@@ -60,16 +60,16 @@ def query_points(picture: Pixels, count: int) -> tuple[Points, Points]:
 
 def detect(picture: Pixels, count: int) -> tuple[Floats, Floats]:
     """Places and RootSIFT descriptors, spread over the picture so that any crop keeps some."""
-    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    grey = cv2.normalize(grey, grey, 0, 255, cv2.NORM_MINMAX) if np.ptp(grey) > 16 else grey
+    gray = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    gray = cv2.normalize(gray, gray, 0, 255, cv2.NORM_MINMAX) if np.ptp(gray) > 16 else gray
     sift = cv2.SIFT.create(contrastThreshold=0.02, enable_precise_upscale=True)
-    found = sift.detect(grey) if min(grey.shape) >= 8 else ()
+    found = sift.detect(gray) if min(gray.shape) >= 8 else ()
     if not found:
         return np.empty((0, 2), np.float32), np.empty((0, 128), np.float32)
-    places = (np.array([point.pt for point in found], np.float32) + 0.5) / max(grey.shape)
+    places = (np.array([point.pt for point in found], np.float32) + 0.5) / max(gray.shape)
     strength = np.array([point.response * point.size for point in found])  # large ones survive shrinking
     chosen = np.argsort(-strength / (1 + _rank_in_cell(places, strength)), kind="stable")[:count]
-    _, descriptors = sift.compute(grey, [found[at] for at in chosen])
+    _, descriptors = sift.compute(gray, [found[at] for at in chosen])
     return places[chosen], np.sqrt(descriptors / descriptors.sum(axis=1, keepdims=True).clip(1))
 
 

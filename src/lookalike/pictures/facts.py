@@ -1,0 +1,105 @@
+"""What the index keeps about a picture beside its signatures: when and with what it was taken, and how well."""
+
+import re
+import struct
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import cv2
+
+from lookalike.arrays import Pixels
+from lookalike.pictures.recorded import TAKEN, recorded_in
+from lookalike.pictures.tags import Tags, xmp_tags
+
+_TEXT_TAGS = {
+    271: "Make",
+    272: "Model",
+    305: "Software",
+    306: "DateTime",
+    36867: "DateTimeOriginal",
+    36868: "CreateDate",
+}
+_EXIF_DIRECTORY, _TIFF_XMP = 34665, 700
+_XMP_TIMES = ["DateTimeOriginal", "DateCreated", "CreateDate"]  # the most telling first
+
+
+class Facts(NamedTuple):
+    taken: str | None  # by the camera's clock, as "2020-05-01 10:00:00" or only the date
+    camera: str | None
+    # The rest is measured on the working picture's brightness, in levels from 0 to 255.
+    sharpness: float  # the root mean square of the Laplacian
+    brightness: float  # the mean
+    contrast: float  # the standard deviation
+    shadows: int  # the darkest and the brightest part, of 2 x 2 pixels
+    highlights: int
+
+
+def facts_of(pixels: Pixels, data: bytes, metadata: Mapping[Any, Any]) -> Facts:
+    """From the working picture, the file's bytes, and the `info` that Pillow found in them."""
+    gray = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    sharpness = cv2.norm(cv2.Laplacian(gray, cv2.CV_16S)) / gray.size**0.5
+    halved = cv2.resize(gray, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) if min(gray.shape) > 1 else gray
+    mean, deviation = cv2.meanStdDev(halved)
+    shadows, highlights, _, _ = cv2.minMaxLoc(halved)
+    return Facts(*_origin(data, metadata), sharpness, mean.item(), deviation.item(), int(shadows), int(highlights))
+
+
+def _origin(data: bytes, metadata: Mapping[Any, Any]) -> tuple[str | None, str | None]:
+    """The time taken and the camera. EXIF comes first, and XMP fills in what it lacks."""
+    tags = dict(tag for block in _exif_blocks(data, metadata) for tag in _text_tags(block))
+    packet = tags.pop("XMP", None) or metadata.get("xmp")
+    if not (tags or packet):
+        return None, None
+    taken = _time(tags, ["DateTimeOriginal"])
+    if packet and not (taken and "Model" in tags):
+        from_xmp = dict(xmp_tags(packet))  # type: ignore[arg-type]
+        taken, tags = taken or _time(from_xmp, _XMP_TIMES), from_xmp | tags
+    make, model = (
+        " ".join(recorded_in(iter([(name, tags.get(name, ""))])).get("a camera", ())) for name in ("Make", "Model")
+    )
+    repeats_make = model.lower().startswith(make.lower().partition(" ")[0])
+    return taken or _time(tags, ["CreateDate", "DateTime"]), (
+        model if repeats_make else f"{make} {model}".strip()
+    ) or None
+
+
+def _time(tags: Mapping[str, object], names: list[str]) -> str | None:
+    for name in filter(tags.__contains__, names):
+        for time in recorded_in((one, tags[one]) for one in (name, "Software") if one in tags).get(TAKEN, ()):
+            if re.match(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])", time):
+                return time
+    return None
+
+
+def _exif_blocks(data: bytes, metadata: Mapping[Any, Any]) -> list[bytes]:
+    if data[:2] in (b"II", b"MM"):  # TIFF, and most RAW formats, are laid out as EXIF is
+        return [data]
+    if data[4:12] == b"ftypcrx ":  # Canon's RAW has a box for each directory
+        return [data[found.end() : found.end() + 65536] for found in re.finditer(rb"CMT[12]", data[:65536])]
+    if text := metadata.get("Raw profile type exif"):  # as ImageMagick writes it into a PNG
+        return [
+            bytes.fromhex("".join(re.findall(r"\b(?:[0-9a-f]{2})+\b", text.split("\n", 3)[-1]))).removeprefix(
+                b"Exif\0\0"
+            )
+        ]
+    return [block.removeprefix(b"Exif\0\0")] if isinstance(block := metadata.get("exif"), bytes) else []
+
+
+def _text_tags(block: bytes) -> Tags:
+    """Pillow would build every tag of both directories, which takes longer than decoding a small picture."""
+    order = "<" if block[:2] == b"II" else ">"
+    try:
+        starts = [struct.unpack_from(f"{order}I", block, 4)[0]]
+        for start in starts:
+            (count,) = struct.unpack_from(f"{order}H", block, start)
+            entries = struct.iter_unpack(f"{order}HHII", block[start + 2 : start + 2 + 12 * count])
+            for number, (tag, _, length, offset) in enumerate(entries):
+                if tag == _EXIF_DIRECTORY and len(starts) == 1:
+                    starts.append(offset)
+                elif tag == _TIFF_XMP:
+                    yield "XMP", block[offset : offset + length]
+                elif tag in _TEXT_TAGS:
+                    at = offset if length > 4 else start + 12 * number + 10  # a short value stands in its entry
+                    yield _TEXT_TAGS[tag], block[at : at + min(length, 200)].partition(b"\0")[0]
+    except struct.error:
+        return  # viewers show a picture whatever is wrong with its metadata
