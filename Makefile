@@ -11,7 +11,7 @@ demo: $(VENV)/.product
 	@echo "Those results are drawn in build/demo.png. For the page: $(DEMO) serve"
 
 test: $(VENV)/.development
-	$(BIN)/pytest -n auto
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto  # a process a core, so more threads only spin
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .

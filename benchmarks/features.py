@@ -61,6 +61,11 @@ def features(folder: Path, path: Path) -> Iterator[list[str]]:
                 lambda: find(first.path, region=(9, 9, 99, 99)),
                 lambda: search(region="9,9,99,99"),
             ),
+            "With a filter": (
+                ["search", first.path, "--taken", "2015..2019"],
+                lambda: find(first.path, taken="2015..2019"),
+                lambda: search(taken="2015..2019"),
+            ),
             "With two marks": (
                 ["search", first.path, "--like", second.path, "--unlike", third.path],
                 lambda: find(first.path, like=[second.path], unlike=[third.path]),

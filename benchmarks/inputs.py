@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import simplejpeg
+from PIL import Image
 
 from lookalike import read_picture
 
@@ -58,8 +59,17 @@ def _fill(folder: Path, seed: int, count: int, size: tuple[int, int]) -> None:
     for number in range(count):
         picture = variation(sources[random.integers(len(sources))], size, random)
         quality = 92 if size[0] > 1000 else 85
-        (unfinished / f"{number:03d}.jpg").write_bytes(simplejpeg.encode_jpeg(picture, quality, colorsubsampling="420"))
+        jpeg = simplejpeg.encode_jpeg(picture, quality, colorsubsampling="420")
+        (unfinished / f"{number:03d}.jpg").write_bytes(dated(jpeg, 2010 + number % 10) if size[0] < 200 else jpeg)
     unfinished.rename(folder)
+
+
+def dated(jpeg: bytes, year: int) -> bytes:
+    """With a camera and a time taken, for the filters."""
+    (exif := Image.Exif())[272] = f"Model {year % 3}"
+    exif.get_ifd(0x8769)[36867] = f"{year}:06:01 12:00:00"
+    block = exif.tobytes()
+    return jpeg[:20] + b"\xff\xe1" + (len(block) + 2).to_bytes(2) + block + jpeg[20:]  # after the JFIF segment
 
 
 def variation(source: np.ndarray, size: tuple[int, int], random: np.random.Generator) -> np.ndarray:

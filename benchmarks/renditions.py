@@ -76,6 +76,22 @@ def fine_enlargement(photo, dice):
     return original, dice.choice([saved, lambda image: jpeg(image, dice.randint(75, 98))])(Image.fromarray(large))
 
 
+def rough_enlargement(photo, dice):
+    """Jagged, grainy or sharpened, so that it seems to have detail of its own."""
+    original, shown = as_original(photo, dice)
+    factor, roughness = dice.choice([1.25, 1.5, 2]), dice.choice(["jagged", "grainy", "sharpened"])
+    large = scaled(shown, factor, Image.Resampling.NEAREST if roughness == "jagged" else Image.Resampling.BICUBIC)
+    large = grainy(large, dice) if roughness == "grainy" else large
+    return original, jpeg(
+        large.filter(ImageFilter.UnsharpMask(1, 80 * (roughness == "sharpened"), 0)), dice.randint(85, 95)
+    )
+
+
+def saved_twice_more(photo, dice):
+    original, shown = as_original(photo, dice)
+    return original, jpeg(opened(jpeg(shown, dice.randint(55, 90))), dice.randint(55, 90))
+
+
 def poor_copy_saved_finely(photo, dice):
     original, shown = as_original(photo, dice)
     poor = opened(jpeg(shown, dice.randint(25, 65)))
@@ -101,7 +117,7 @@ def healed_spots(photo, dice):
     dusty.paste(photo.point(lambda level: level - 20 if level > 60 else level + 20), mask=mask)
     original = saved(dusty, dice.choice(["JPEG", "JPEG", "HEIF"]), quality=85, enc_params={"preset": "veryfast"})
     healed = cv2.inpaint(np.asarray(opened(original)), np.asarray(mask), 3, cv2.INPAINT_TELEA)
-    return original, jpeg(Image.fromarray(healed), dice.randint(80, 95))
+    return original, saved(Image.fromarray(healed), dice.choice(["JPEG", "JPEG", "WEBP"]), quality=dice.randint(75, 95))
 
 
 def sharpened(photo, dice):
@@ -117,6 +133,6 @@ def next_frame(photo, dice):
 
 LESSER: list[Pair] = [
     *(saved_again, messenger_copy, resized_by_opencv, small_png, webp_or_avif, export_of_heic, export_of_lossless),
-    *(enlargement, fine_enlargement, poor_copy_saved_finely),
+    *(enlargement, fine_enlargement, rough_enlargement, saved_twice_more, poor_copy_saved_finely),
 ]
 EDITED: list[Pair] = [other_saturation, other_contrast, healed_spots, sharpened, next_frame]

@@ -203,12 +203,8 @@ class Index:
         if trash == (move_to is not None):
             raise UsageError("choose either the trash or a folder to move to")
         destination = None if move_to is None else arguments.resolved(move_to)
-        clearing = moves.Clearing(self._journal, destination, tuple(self.roots()))
-        if isinstance(groups, Plan):
-            return clearing.carry_out(groups.removals)
-        removals, dismissed = moves.removals_of(groups, Dismissed(self._catalogue))
-        cleared = clearing.carry_out(removals)
-        return Cleared(cleared.moved, dismissed + cleared.skipped)
+        clearing = moves.Clearing(self._journal, Dismissed(self._catalogue), destination, tuple(self.roots()))
+        return clearing.carry_out(groups.removals if isinstance(groups, Plan) else moves.removals_of(groups))
 
     def undo(self, folder: PathLike | None = None) -> Cleared:
         """Put back what `clear` moved to this folder; by default, what it last moved anywhere."""

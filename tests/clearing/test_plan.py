@@ -97,6 +97,11 @@ def test_a_file_stays_if_it_or_what_replaces_it_has_changed(index, plan, folder,
     }
 
 
+def test_a_pair_that_was_dismissed_after_the_plan_was_written_stays(index, plan, folder):
+    index.dismiss(folder / NAMES[1], folder / NAMES[0])
+    assert [path.name for path, _ in index.clear(index.read_plan(plan), trash=True).skipped] == [NAMES[1]]
+
+
 def test_edited_copies_go_only_by_a_plan(photos, tmp_path):
     listed = run("duplicates", photos, "--level", "edited", "--paths", "--csv", plan := tmp_path / "plan.csv").out
     assert [os.path.basename(line) for line in listed.splitlines()] == ["harbor-1-small.jpg", "sunset-1 copy.jpg"]

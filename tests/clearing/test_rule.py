@@ -1,7 +1,9 @@
 """Which file of a pair may go. Each pair is tried with either file as the older one."""
 
+import os
 import random
 import shutil
+import struct
 from pathlib import Path
 
 import cv2
@@ -32,6 +34,7 @@ from tests.libraries import (
 
 ORIGINAL = shot()
 SHOWN = opened(ORIGINAL).convert("RGB")
+FIRMWARE = {272: "Model 5", 305: "Firmware 1.0"}
 POSITION = {1: "N", 2: (48.0, 30.0, 0.0), 3: "W", 4: (2.0, 15.0, 0.0)}
 
 
@@ -172,10 +175,15 @@ def gain_mapped():
     return saved(photo(), "MPO", quality=92, save_all=True, append_images=[gain])
 
 
-def layered():
+def tiff_with(tag, value, kind):
     tags = TiffImagePlugin.ImageFileDirectory_v2()
-    tags[37724], tags.tagtype[37724] = b"Adobe Photoshop Document Data Block\0" + bytes(range(200)), 7
-    return saved(photo(), "TIFF", tiffinfo=tags)
+    tags.tagtype[tag] = 7
+    tags[tag] = value
+    data = saved(photo(), "TIFF", tiffinfo=tags)
+    # Type 4 claims that the bytes are 32-bit numbers, as Photoshop does.
+    return data.replace(
+        struct.pack("<HHI", tag, 7, len(value)), struct.pack("<HHI", tag, kind, len(value) // (4 if kind == 4 else 1))
+    )
 
 
 TAGGED = with_xmp(
@@ -190,9 +198,22 @@ RICHER = {
     "PNG text": (png_with(photo(), parameters="a harbor, seed 7"), saved(photo()), "parameters"),
     "unreadable XMP": (with_xmp(ORIGINAL, "<dc:title>a & b"), ORIGINAL, "XMP"),
     "WebP XMP": (saved(photo(), "WEBP", xmp=xmp(keywords("Lake"))), saved(photo(), "WEBP"), "Lake"),
+    "words about a program": (with_iptc(ORIGINAL, (120, b"Edited with Photoshop to hide a scar")), ORIGINAL, "scar"),
+    "a camera's only date": (
+        shot(exif=exif({**FIRMWARE, 306: "2003:01:01 10:00:00"})),
+        shot(exif=exif(FIRMWARE)),
+        "2003",
+    ),
+    "a second XMP packet": (with_xmp(with_xmp(ORIGINAL), keywords("Lake")), with_xmp(ORIGINAL), "Lake"),
+    "IPTC in a TIFF": (tiff_with(33723, b"\x1c\2\x19\0\7Harbour", 4), saved(photo(), "TIFF"), "Harbour"),
+    "Adobe RGB": (shot(exif=exif(camera={40961: 65535, 40965: {1: "R03"}})), ORIGINAL, "Adobe RGB"),
     "motion clip": (ORIGINAL + CLIP, ORIGINAL, "has a motion clip that the keeper lacks"),
     "gain map": (gain_mapped(), ORIGINAL, "gain map"),
-    "layers": (layered(), saved(photo(), "TIFF"), "has layers"),
+    "layers": (
+        tiff_with(37724, b"Adobe Photoshop Document Data Block\0" + bytes(range(200)), 7),
+        saved(photo(), "TIFF"),
+        "has layers",
+    ),
     "unknown segment": (with_segment(ORIGINAL, 0xEB, b"JP signed claims"), ORIGINAL, "APP11"),
     **{
         f"after a {kind}": (saved(photo(), kind) + b"PK\x03\x04 an archive", saved(photo(), kind), "data")
@@ -240,6 +261,23 @@ def test_files_that_each_hold_something_both_stay_with_their_reasons(judged):
     ]
 
 
+def test_it_matters_which_name_goes_with_which_face(judged):
+    def faces(*names):
+        regions = "".join(f'<rdf:li dc:name="{name}" dc:x="0.{at + 1}"/>' for at, name in enumerate(names))
+        return with_xmp(ORIGINAL, f"<dc:regions><rdf:Bag>{regions}</rdf:Bag></dc:regions>")
+
+    assert all(reason for _, reason in judged(faces("Anna", "Ben"), faces("Ben", "Anna")))
+
+
+def test_a_file_managers_tags_count(index, folder):
+    write(
+        folder,
+        dict.fromkeys(["a.jpg", "b.jpg", "c.jpg"], ORIGINAL) | {"._c.jpg": b"com.apple.metadata:_kMDItemUserTags"},
+    )
+    os.setxattr(folder / "b.jpg", "user.xdg.tags", b"Lake")
+    assert [group.spare for group in groups_of(index, folder)] == [[folder / "a.jpg"]]
+
+
 def test_a_phones_motion_photo_is_the_keeper_of_its_still(judged, data):
     motion = (data / "phone/samsung-one-ui-6.heic").read_bytes()
     assert_first_replaces_second(judged(motion, motion[: motion.index(b"mpvd") - 4]))
@@ -285,6 +323,12 @@ def test_equal_companions_move_along_and_shared_ones_stay(index, folder, tmp_pat
     }
     index.clear(groups_of(index, folder, files), move_to=tmp_path / "spare")
     assert set(tree(tmp_path / "spare")) == {"b/1.jpg", "b/1.xmp", "c/2.jpg"}
+
+
+def test_a_companion_is_equal_only_to_one_with_the_same_role(index, folder):
+    files = {"a/x.jpg": ORIGINAL, "a/x_true.txt": b"cat", "a/x_guess.txt": b"dog"}
+    files |= {"b/x.jpg": ORIGINAL, "b/x_true.txt": b"dog", "b/x_guess.txt": b"cat"}
+    assert [group.spare for group in groups_of(index, folder, files)] == [[]]
 
 
 def test_the_last_picture_of_a_shared_companion_stays(index, folder, tmp_path):
@@ -409,6 +453,6 @@ def test_of_real_photos_lesser_copies_go_and_no_original_or_edit_does(index, fol
         original, made = pair(Image.open(path).convert("RGB"), random.Random(number))
         files |= {f"made {number}.jpg": made, f"original {number}.jpg": original}
     spare = [path.stem.split()[0] for group in groups_of(index, folder, files) for path in group.spare]
-    least = 0 if pair in [*renditions.EDITED, renditions.fine_enlargement] else 5
+    least = 0 if pair in [*renditions.EDITED, renditions.fine_enlargement, renditions.rough_enlargement] else 5
     assert "original" not in spare
     assert least <= len(spare) <= (0 if pair in renditions.EDITED else 6)

@@ -36,6 +36,12 @@ def test_labels_come_from_names_or_subfolders(files, labels):
     assert labels_of([ROOT / name for name in files], ROOT) == labels
 
 
+@pytest.mark.parametrize(("pattern", "last"), [("{}.png", 8), ("{}.jpg", 8), ("{}.jpg", 150), ("{}.png", 999)])
+def test_pictures_that_are_only_numbered_are_not_corels(pattern, last):
+    with pytest.raises(UsageError, match="has no labels"):
+        labels_of([ROOT / pattern.format(number) for number in range(1, last + 1)], ROOT)
+
+
 @pytest.mark.parametrize(
     "content",
     [

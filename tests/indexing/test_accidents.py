@@ -1,3 +1,5 @@
+import io
+import logging
 import os
 import random
 import resource
@@ -5,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import psutil
 import pytest
@@ -12,6 +15,7 @@ from PIL import Image
 
 import lookalike
 from lookalike.indexing import pipeline, reader
+from lookalike.indexing.workers import Workers
 from lookalike.pictures import opening
 from tests.support import COMMAND, HERE, Fragile, Slow, blotches, eventually, fill, run, running
 
@@ -100,13 +104,73 @@ def test_a_full_disk_gives_one_line_and_the_next_run_goes_on(many, limit):
 
 
 @pytest.mark.parametrize(("trouble", "reason"), [("crash", "crashed"), ("hang", "hung"), ("raise", "ZeroDivision")])
-def test_a_crash_or_a_hang_costs_that_one_file(index, folder, monkeypatch, trouble, reason):
-    monkeypatch.setattr(pipeline, "PATIENCE_SECONDS", 3.0)
+def test_a_crash_or_a_hang_costs_that_one_file_in_that_one_method(index, folder, monkeypatch, trouble, reason):
+    monkeypatch.setattr(pipeline, "PATIENCE_SECONDS", 1.0)
     fill(folder, 60)
     blotches(0, (13, 13)).save(folder / "0030 poison.png")
-    report = index.update(folder, method=Fragile(trouble=trouble))
-    assert [(path.name, reason in why) for path, why in report.skipped] == [("0030 poison.png", True)]
-    assert len(index) == 60
+    report = index.update(folder, method=["blend", fragile := Fragile(trouble=trouble)])
+    assert [(path.name, reason in why, "fragile" in why) for path, why in report.skipped] == [
+        ("0030 poison.png", True, True)
+    ]
+    found = [len(index.search(blotches(0), method=method, top=99)) for method in ("blend", fragile)]
+    assert (len(index), found, index.update(folder).skipped) == (61, [61, 60], [])
+    assert [index.update(folder, method=fragile, retry=retry).decoded for retry in (False, True)] == [0, 1]
+
+
+def test_a_method_that_crashes_in_a_search_takes_no_picture_away_and_its_last_words_are_logged(index, folder, caplog):
+    fill(folder, 3)
+    blotches(0, (13, 13)).save(folder / "poison.png")
+    index.update(folder, executor=HERE)
+    with caplog.at_level(logging.INFO, "lookalike"):
+        assert (len(index.search(blotches(0), method=Fragile())), len(index.search(blotches(0)))) == (3, 4)
+    assert all(words in caplog.text for words in ("Fatal Python error: Aborted", "crashed on", "poison.png"))
+
+
+def test_the_watchdog_times_a_file_and_not_a_batch(index, folder, monkeypatch, caplog):
+    monkeypatch.setattr(pipeline, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(pipeline, "_batches", lambda jobs, files: iter([list(jobs)]))
+    fill(folder, 80)
+    with caplog.at_level(logging.INFO, "lookalike"):
+        assert index.update(folder, method=Slow(), workers=1).added == 80
+    assert "Timeout" not in caplog.text
+
+
+def test_a_file_that_is_slow_to_open_is_tried_again(index, folder, monkeypatch):
+    """A FIFO that takes a picture's place after the walk blocks as a sleeping drive does."""
+    monkeypatch.setattr(pipeline, "PATIENCE_SECONDS", 0.3)
+    (sleeping,) = fill(folder / "drive", 1)
+
+    def fall_asleep(step):
+        if step.stage == "Describing" and not step.done:
+            (folder / "drive").rename(folder / ".awake")
+            (folder / "drive").mkdir()
+            os.mkfifo(sleeping)
+
+    assert index.update(folder, progress=fall_asleep).skipped == [(sleeping, "its drive did not answer in time")]
+    sleeping.unlink()
+    (folder / ".awake").replace(folder / "drive")
+    assert (index.update(folder).added, len(index)) == (1, 1)
+
+
+def test_retry_tries_every_skipped_file_again(index, folder, monkeypatch):
+    fill(folder, 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(reader, "decode_at", mock.Mock(side_effect=lookalike.PictureError("its decoder hung")))
+        assert len(index.update(folder, executor=HERE).skipped) == 2
+    assert run("index", folder).returncode == 2
+    done = run("index", folder, "--retry", "--verbose")
+    assert (done.out.startswith("2 pictures: 2 added"), "Describing 2 files for blend" in done.err) == (True, True)
+
+
+def test_a_cpu_quota_counts(monkeypatch):
+    files = {"/sys/fs/cgroup/cpu.max": "100000 100000"}
+    exists, opened = os.path.exists, open
+    monkeypatch.setattr(os.path, "exists", lambda path: path in files or exists(path))
+    monkeypatch.setattr(
+        "builtins.open",
+        lambda path, *more, **named: io.StringIO(files[path]) if path in files else opened(path, *more, **named),
+    )
+    assert Workers().count == 1
 
 
 def test_a_worker_killed_from_outside_costs_nothing(index, folder):

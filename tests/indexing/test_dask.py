@@ -8,6 +8,7 @@ import pytest
 from distributed import Client
 
 import lookalike
+from lookalike.indexing import cluster as watching
 from tests.support import HERE, Slow, blotches, eventually, fill, run, running
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -19,7 +20,9 @@ def cluster(tmp_path):
     """A real scheduler, and a way to start real workers."""
     dask, file = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
     with contextlib.ExitStack() as stack:
-        stack.enter_context(running(*dask, "scheduler", *ON_LOOPBACK, "--port", 0, "--scheduler-file", file, **QUIET))
+        scheduler = stack.enter_context(
+            running(*dask, "scheduler", *ON_LOOPBACK, "--port", 0, "--scheduler-file", file, **QUIET)
+        )
         address = json.loads(eventually(lambda: file.exists() and file.read_text().endswith("}") and file.read_text()))[
             "address"
         ]
@@ -42,6 +45,7 @@ def cluster(tmp_path):
             client.wait_for_workers(len(workers), timeout=60)
             return workers
 
+        start.scheduler = scheduler
         yield client, start
 
 
@@ -74,3 +78,18 @@ def test_a_worker_with_another_version_is_refused(cluster, index, folder):
     with pytest.raises(lookalike.LookalikeError, match=r"a worker has version slow/2.*needs slow/1"):
         index.update(folder, method=Slow(), executor=client.get_executor(pure=False), workers=2)
     assert len(index) < 100
+
+
+@pytest.mark.parametrize(("lost", "message"), [("worker", "no workers left"), ("scheduler", "scheduler has stopped")])
+def test_a_lost_cluster_is_named_and_the_next_run_goes_on(cluster, index, folder, monkeypatch, lost, message):
+    client, start = cluster
+    monkeypatch.setattr(watching, "RESTART_SECONDS", 1)
+    victim = {"worker": start(1)[0], "scheduler": start.scheduler}[lost]
+    fill(folder, 100)
+    with pytest.raises(lookalike.LookalikeError, match=message):
+        index.update(
+            folder, method=Slow(), executor=client.get_executor(pure=False), workers=1,
+            progress=lambda step: step.stage == "Describing" and step.done and victim.kill(),
+        )  # fmt: skip
+    assert 0 < index.update(folder, method=Slow(), executor=HERE).added < 100
+    assert (len(index), index.status().skipped) == (100, [])

@@ -4,14 +4,20 @@ import os
 import shutil
 import tempfile
 import time
+import types
 from pathlib import Path
 
+import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image, ImageFile
 
 import lookalike
 from lookalike.indexing import reader
+from lookalike.methods.moments import Moments
+from lookalike.pictures.decode import decode_at
 from lookalike.store.retention import DAY
 from tests.support import HERE, blotches, counts, fill, names
 
@@ -35,6 +41,51 @@ def paths(index, folder, watched):
     index.update(folder, executor=HERE)
     watched.update(open=0, decode=0)
     return made
+
+
+def pretend(monkeypatch, path, **fields):
+    stat = os.stat
+
+    def pretending(asked, **options):
+        status = stat(asked, **options)
+        if isinstance(asked, int) or os.fsencode(asked) != os.fsencode(path):
+            return status
+        return types.SimpleNamespace(
+            **{name: getattr(status, name) for name in dir(status) if name.startswith("st_")} | fields
+        )
+
+    monkeypatch.setattr(os, "stat", pretending)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "HEIF", "WEBP"])
+def test_one_decoding_serves_every_size(index, folder, monkeypatch, kind):
+    pillow_heif.register_heif_opener()
+    blotches(0, (900, 600)).save(folder / "a", kind)
+    decodings = set()
+    for plugin in {ImageFile.ImageFile, type(Image.open(folder / "a"))}:
+        monkeypatch.setattr(plugin, "load", lambda image, load=plugin.load: (decodings.add(id(image)), load(image))[1])
+    index.update(folder, method=["blend", "keypoints"], executor=HERE)
+    assert (len(decodings), len(index)) == (1, 1)
+
+
+def test_several_sizes_at_once_are_what_each_is_alone(data):
+    for path in [*(data / "formats").glob("*/*"), *(data / "phone").iterdir()]:
+        file, sides = path.read_bytes(), [128, 448, 256]
+        for side, picture in zip(sides, decode_at(file, sides).pictures, strict=True):
+            assert np.array_equal(picture.pixels, lookalike.read_picture(file, side)), (path, side)
+
+
+def test_a_method_can_take_a_batch(index, folder):
+    sizes = []
+
+    class Batched(Moments):
+        def encode_batch(self, pictures):
+            sizes.append(len(pictures))
+            return super().encode_batch(pictures)
+
+    fill(folder, 80)
+    index.update(folder, method=Batched(), executor=HERE, workers=1)
+    assert sizes == [10] * 8
 
 
 def test_one_decode_serves_all_methods(index, folder, watched):
@@ -88,13 +139,45 @@ def test_an_unplugged_drive_loses_nothing_however_long(index, folder, paths, wat
     assert (counts(index.update(folder, executor=HERE)), watched["open"], len(index)) == ({}, 0, 4)
 
 
-def test_a_new_method_while_the_drive_is_away_loses_nothing(index, folder, paths, watched):
+def test_a_search_with_a_new_method_while_the_drive_is_away_removes_nothing(index, folder, paths):
     away = folder.rename(folder.with_name("away"))
-    assert index.search(blotches(0), method="cah") == []
-    index.update(folder)
+    assert (index.search(blotches(0), method="cah"), len(index.search(blotches(0)))) == ([], 4)
     away.rename(folder)
+    assert len(index.search(blotches(0), method="cah")) == 4
+
+
+def test_a_search_with_a_new_method_indexes_no_changed_file(index, paths):
+    blotches(50).save(paths[0])
+    before = index.files()
+    assert (len(index.search(blotches(0), method="cah")), index.files()) == (3, before)
+
+
+def test_a_file_from_1601_is_indexed(index, folder, monkeypatch):
+    """Few disks can hold that date, so `stat` is told to say it."""
+    (old,) = fill(folder, 1)
+    pretend(monkeypatch, old, st_mtime_ns=-11_644_473_600 * 10**9)
+    assert [counts(index.update(folder, executor=HERE)) for _ in range(2)] == [{"added": 1, "decoded": 1}, {}]
+
+
+def test_every_stamp_comes_from_stat_as_windows_needs(index, folder, monkeypatch):
+    """There a directory entry has another change time."""
+    (path,) = fill(folder, 1)
+    pretend(monkeypatch, path, st_ctime_ns=7)
     index.update(folder, executor=HERE)
-    assert (len(index), watched["decode"]) == (4, 0)
+    assert index.preview(index.files()[0], 50)
+
+
+@pytest.mark.parametrize("mark", [{"st_file_attributes": 0x400000}, {"st_flags": 0x40000000}], ids=["Windows", "macOS"])
+def test_files_that_are_only_in_the_cloud_are_counted_and_not_opened(index, folder, watched, monkeypatch, mark):
+    fill(folder, 2)
+    (folder / "film.mov").write_bytes(b"film")
+    with monkeypatch.context() as patch:
+        for name in ("0001.jpg", "film.mov"):
+            pretend(patch, folder / name, **mark)
+        for _ in range(2):
+            index.update(folder, executor=HERE)
+        assert (watched["open"], len(index), index.status().in_cloud) == (1, 1, 2)
+    assert (index.update(folder, executor=HERE).added, index.status().in_cloud) == (1, 0)
 
 
 def test_signatures_of_deleted_files_go_after_some_months(index, folder, paths, monkeypatch):

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from numba.core import caching
 
 from lookalike import UsageError, compare, describe
-from lookalike.methods import get_method
+from lookalike.methods import distances, get_describer, get_method
 
 METHODS = ["blend", "cah", "cah:rotation=best,distance=chi2", "cah:distance=euclidean,space=hsi", "moments"]
 pictures = arrays(np.uint8, st.tuples(st.integers(1, 20), st.integers(1, 20), st.just(3)))
@@ -58,3 +59,16 @@ def test_only_options_that_change_a_signature_change_its_key():
 def test_a_wrong_method_says_what_is_right(method, message):
     with pytest.raises(UsageError, match=message):
         get_method(method)
+
+
+def test_a_large_scan_works_where_no_cache_can_be_written(monkeypatch):
+    monkeypatch.setattr(caching.CacheImpl, "_locator_classes", [])
+    rows, sums = np.array([[0, 3], [4, 3]], np.uint8), np.empty(2, np.int32)
+    distances._compiled.__wrapped__(distances.squared)(rows[0], rows, 0, sums)
+    assert sums.tolist() == [0, 16]
+
+
+def test_colors_and_keypoints_are_in_the_registry_but_rank_by_no_example():
+    assert [get_describer(name).name for name in ("colors", "keypoints")] == ["colors", "keypoints"]
+    with pytest.raises(UsageError, match="cannot rank"):
+        get_method("keypoints")

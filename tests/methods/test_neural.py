@@ -1,6 +1,9 @@
+import contextlib
 import functools
 import http.server
 import os
+import shutil
+import sqlite3
 import sys
 import threading
 from pathlib import Path
@@ -11,6 +14,7 @@ from onnx import TensorProto, helper
 
 from lookalike import LookalikeError, describe
 from lookalike.methods import dinov2, get_method
+from lookalike.store import migrations
 from tests.libraries import tree
 from tests.support import blotches, names, run, unavailable
 
@@ -111,3 +115,14 @@ def test_no_library_keeps_or_sends_a_report_on_its_use(weights, examples, tmp_pa
     assert {(path.split("/")[-1], "agent" in agent, token) for path, agent, token in requests} == {
         ("model.safetensors", False, None)
     }
+
+
+def test_the_graphs_version_is_in_the_key_and_signatures_of_format_1_keep_theirs(tmp_path, monkeypatch):
+    shutil.copy(Path(__file__).parents[1] / "store/released/format-1.sqlite", catalogue := tmp_path / "old.sqlite")
+    with contextlib.closing(sqlite3.connect(catalogue, isolation_level=None)) as connection:
+        connection.execute(f"UPDATE kinds SET key = 'neural/1.1/model={dinov2.REVISION[:16]},size=224' WHERE id = 1")
+        migrations.migrate(connection)
+        (key,) = connection.execute("SELECT key FROM kinds WHERE id = 1").fetchone()
+    assert key == get_method("neural").key
+    monkeypatch.setattr(dinov2, "GRAPH_VERSION", 99)
+    assert key != get_method("neural").key

@@ -1,6 +1,7 @@
 import io
 import struct
 import subprocess
+import sys
 import zlib
 
 import cv2
@@ -182,3 +183,19 @@ def test_a_region_is_measured_in_the_originals_pixels():
     assert error(read_picture(saved(large, "JPEG"), region=(1000, 2000, 300, 200)), blotches(5)) < 4
     with pytest.raises(UsageError, match="4000x3000"):
         read_picture(large, region=(3900, 0, 200, 200))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_region_is_of_the_upright_picture(orientation):
+    (tags := Image.Exif())[274] = orientation
+    data = saved(blotches(3, (90, 70)), "PNG", exif=tags)
+    assert np.array_equal(read_picture(data, region=(5, 11, 40, 23)), read_picture(data)[11:34, 5:45])
+
+
+def test_a_small_region_of_a_huge_picture_stays_within_the_bound_on_memory(tmp_path):
+    Image.new("RGB", (16_000, 16_000), "teal").save(tmp_path / "huge.png", compress_level=1)
+    script = (
+        "import lookalike, sys; lookalike.read_picture(sys.argv[1], region=(0, 0, 10, 10));"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", script, tmp_path / "huge.png"])) < 1_300_000

@@ -8,7 +8,7 @@ import pytest
 
 import lookalike
 from lookalike.store import derived
-from tests.libraries import groups_of, with_xmp
+from tests.libraries import groups_of, shot, taken, with_xmp, write
 from tests.support import HERE, blotches, fill
 
 
@@ -144,3 +144,15 @@ def test_a_migrated_catalogue_has_the_shape_of_a_new_one(index, tmp_path):
 
     with opened_release("format-1", tmp_path / "old") as old:
         assert shape(old._database) == shape(index._database)
+
+
+def test_an_index_of_format_1_gets_its_facts_and_keeps_every_signature(folder, tmp_path):
+    write(folder, {"a.jpg": shot(exif=taken()), "b.jpg": shot()})
+    with lookalike.Index() as index:
+        index.update(folder, executor=HERE)
+        with index._database.writing() as connection:  # as the migration leaves it
+            connection.execute("DELETE FROM facts")
+        before = index._database.rows("SELECT * FROM signatures")
+        assert index.update(folder, executor=HERE).decoded == 0
+        assert [match.path.name for match in index.search(shot(), taken=2020)] == ["a.jpg"]
+        assert index._database.rows("SELECT * FROM signatures") == before

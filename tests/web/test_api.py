@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import signal
 import socket
@@ -10,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from tests.libraries import shot, write
-from tests.support import HERE, blotches, eventually, fill, names
+from tests.libraries import shot, taken, write
+from tests.support import HERE, blotches, eventually, fill, names, run
 
 
 def id_of(client, name):
@@ -161,3 +162,21 @@ def test_a_held_file_comes_with_its_reason_and_is_not_trashed(serve, folder):
         assert (group["spare"], group["held"]) == ([], {str(group["others"][0]["id"]): reason})
         answer = client.post("/api/duplicates/trash", json={"group": group["id"]}).json()
         assert answer == {"moved": [], "skipped": [{"path": str(folder / "b.jpg"), "reason": f"it {reason}"}]}
+
+
+def test_the_command_line_shows_the_same_records(client, indexed, examples):
+    query = examples / "city/city-1.jpg"
+    for route in ("search", "copies"):
+        printed = json.loads(run(route, query, "--json", "--index", indexed.path, "--no-update").out)
+        assert client.get(f"/api/{route}", params={"id": id_of(client, query.name)}).json() == {"matches": printed}
+
+
+def test_filters_and_earlier_results_select(serve, folder):
+    write(folder, {"a.jpg": shot(exif=taken()), "b.jpg": shot(exif=taken("2011:01:01 00:00:00")), "c.jpg": shot()})
+    with serve(folder) as client:
+        dated = client.get("/api/search", params={"color": "blue", "taken": "2019.."})
+        assert (found(dated), dated.json()["undated"]) == (["a.jpg"], 1)
+        assert found(client.get("/api/search", params={"color": "blue", "among": id_of(client, "c.jpg")})) == ["c.jpg"]
+        assert client.get("/api/pictures", params={"camera": "maker"}).json()["total"] == 2
+        assert client.get("/api/duplicates", params={"min_side": 321}).json() == {"groups": []}
+        assert client.get("/api/pictures", params={"taken": "soon"}).status_code == 400

@@ -16,7 +16,13 @@ from lookalike.pictures.walk import is_placeholder
 # Google Takeout cuts the names of its JSON files short, and numbers them after the extension.
 _TAKEOUT_NAME_LENGTH = 46
 _TAKEOUT_NUMBERED = re.compile(r"(.*?)(\.\w+)(?:\.[\w-]*)?(\(\d+\))\.json")
+_DESKTOP_TAGS = ("user.xdg.tags", "user.xdg.comment", "user.baloo.rating")
 _APPLE_ORIGINAL = re.compile(r"img_o(?=\d+\.aae)")
+
+
+class _Companion(NamedTuple):
+    role: str  # what follows the picture's name, such as `_boxes.txt`
+    owners: list[Path]  # all the pictures that it is named after
 
 
 class _Listing(NamedTuple):
@@ -37,37 +43,46 @@ class Companions:
     def of(self, picture: Path) -> list[Path]:
         return list(self._of(picture))
 
-    def is_matched(self, companion: Path, keeper: Path) -> bool:
+    def is_matched(self, companion: Path, picture: Path, keeper: Path) -> bool:
         """Whether the keeper has an equal one."""
-        theirs = (other for other in self._of(keeper) if other.suffix.lower() == companion.suffix.lower())
+        role = self._of(picture)[companion].role
+        theirs = (other for other, found in self._of(keeper).items() if found.role == role)
         return any(self._signature(other) == self._signature(companion) for other in theirs)
 
     def is_shared(self, companion: Path, picture: Path, leaving: Container[Path] = ()) -> bool:
         """Whether it also belongs to a picture that stays."""
-        owners = self._of(picture)[companion]
+        owners = self._of(picture)[companion].owners
         return any(owner != picture and owner not in leaving and os.path.lexists(owner) for owner in owners)
 
     def orphans(self, picture: Path, keeper: Path, leaving: Container[Path] = ()) -> list[Path]:
         """Those that would be left with no picture, and no equal."""
         unshared = (one for one in self._of(picture) if not self.is_shared(one, picture, leaving))
-        return [one for one in unshared if not self.is_matched(one, keeper)]
+        return [one for one in unshared if not self.is_matched(one, picture, keeper)]
 
-    def _found(self, picture: Path) -> dict[Path, list[Path]]:
-        """Each companion, with all the pictures that it is named after."""
+    def _found(self, picture: Path) -> dict[Path, _Companion]:
         listing, beside = self._listing(picture.parent), picture.parent.joinpath
         return {
-            beside(name): list(map(beside, listing.pictures.get(key, ())))
+            beside(name): _Companion(_role(name, key), list(map(beside, listing.pictures.get(key, ()))))
             for key in _keys(picture.name)
             for name in listing.others.get(key, ())
             if name != picture.name and not is_picture(beside(name))
         }
 
 
+def desktop_tags(path: Path) -> dict[str, bytes]:
+    """The tags, comment and rating that a Linux file manager keeps in the file's extended attributes."""
+    with contextlib.suppress(OSError, AttributeError):  # a disk, or a system, without them
+        return {name: os.getxattr(path, name) for name in os.listxattr(path) if name in _DESKTOP_TAGS}
+    return {}
+
+
 def _listing(directory: Path) -> _Listing:
     listing, others = _Listing({}, {}), []
     with os.scandir(directory) as entries:
         for entry in entries:
-            if has_picture_extension(os.fsencode(entry.name)):
+            if entry.name.startswith("._"):  # a Mac's attributes, on a disk that has none of its own
+                others += [entry.name] if _has_finder_tags(Path(entry)) else []
+            elif has_picture_extension(os.fsencode(entry.name)):
                 for key in _keys(entry.name):
                     listing.pictures.setdefault(key, []).append(entry.name)
             elif os.path.isfile(entry):
@@ -87,11 +102,22 @@ def _keys(picture_name: str) -> list[str]:
 
 def _beginnings(name: str) -> Iterator[str]:
     """The longest first."""
-    name = _APPLE_ORIGINAL.sub("img_", _plain(name))
+    name = _APPLE_ORIGINAL.sub("img_", _plain(name).removeprefix("._").removeprefix("."))
     if numbered := _TAKEOUT_NUMBERED.fullmatch(name):
         yield numbered.expand(r"\1\3\2")
     yield name
     yield from (name[: found.start()] for found in reversed(list(re.finditer(r"[\W_]", name))) if found.start())
+
+
+def _role(name: str, key: str) -> str:
+    name = _plain(name)
+    return name.replace(key, "", 1) if key in name else os.path.splitext(name)[1]
+
+
+def _has_finder_tags(path: Path) -> bool:
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        return bool(re.search(rb"kMDItem(UserTags|FinderComment)", file.read(8192)))
+    return False
 
 
 def _plain(name: str) -> str:

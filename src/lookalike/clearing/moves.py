@@ -48,29 +48,25 @@ def check_destination(folder: Path, roots: Folders) -> None:
         raise UsageError(f"{folder} is inside an indexed folder; choose a place outside it")
 
 
-def removals_of(groups: Sequence[Group], dismissed: Dismissed) -> tuple[list[Removal], list[Skipped]]:
-    """For the spare files, except those that were dismissed since."""
-    removals, skipped = [], []
+def removals_of(groups: Sequence[Group]) -> list[Removal]:
+    """Of their spare files."""
     afresh = {id(group.places): dataclasses.replace(group.places) for group in groups}
     for group in groups:
         check_level(group.level)
-        keeper = group.files[0]
-        for file in group.spare_files:
-            if dismissed.are_apart(file, keeper):
-                skipped.append(Skipped(file.path, f"it was marked as no duplicate of {keeper.path}"))
-            else:
-                known = (Known(one.path, one.digest) for one in (file, keeper))
-                removals.append(Removal(next(known), next(known), afresh[id(group.places)]))
-    return removals, skipped
+    return [
+        Removal(Known(file.path, file.digest), Known(group.keep, group.files[0].digest), afresh[id(group.places)])
+        for group in groups
+        for file in group.spare_files
+    ]
 
 
 class Clearing:
     """One batch of moves: to a folder, or without one to the trash."""
 
-    def __init__(self, journal: Journal, folder: Path | None, roots: Folders) -> None:
+    def __init__(self, journal: Journal, dismissed: Dismissed, folder: Path | None, roots: Folders) -> None:
         if folder:
             check_destination(folder, roots)
-        self._journal, self._folder, self._roots = journal, folder, roots
+        self._journal, self._dismissed, self._folder, self._roots = journal, dismissed, folder, roots
         self._companions = Companions()
         self._batch = 0
 
@@ -89,6 +85,8 @@ class Clearing:
 
     def _remove(self, removal: Removal) -> list[Entry]:
         keeper_stamp = _checked(removal)
+        if removal.places and self._dismissed.has_pair(removal.file.path, removal.keeper.path):
+            raise PictureError(f"it was marked as no duplicate of {removal.keeper.path}")
         files = [removal.file, *(Known(path, digest_of_file(path)) for path in self._moving_companions(removal))]
         entries = [
             Entry(0, self._batch, file.path, place, removal.keeper.path, file.digest, trashed=not self._folder)
@@ -117,7 +115,7 @@ class Clearing:
             for companion in self._companions.of(path)
             if not self._companions.is_shared(companion, path)
             and companion not in self._companions.of(keeper)
-            and self._companions.is_matched(companion, keeper)
+            and self._companions.is_matched(companion, path, keeper)
             and not (places.reason_to_stay(companion) if places else is_linked(companion))
         ]
 

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lookalike.clearing.companions import Companions
+from lookalike.clearing.companions import Companions, desktop_tags
 from lookalike.clearing.places import Places, is_linked
 from lookalike.errors import PictureError
 from lookalike.grouping.verdicts import Verdicts
@@ -30,6 +30,7 @@ class Rule:
         self._verdicts = verdicts
         self._companions = Companions()
         self._holdings: dict[int, tuple[Recorded, Payloads]] = {}
+        self._desktop_tags = functools.cache(desktop_tags)
         self.is_linked = functools.cache(is_linked)
         self._reason_to_stay = functools.cache(places.reason_to_stay)
 
@@ -42,6 +43,9 @@ class Rule:
             yield Reason(reason, reason)
         if self.is_linked(keeper.path):
             yield Reason("is the same only as a link, which may break", "is a file, not a link")
+        if missing := self._desktop_tags(file.path).items() - self._desktop_tags(keeper.path).items():
+            values = _listed(value.decode(errors="replace") for _, value in missing)
+            yield Reason(f"has a file manager's tags that the keeper lacks: {values}", "has a file manager's tags")
         try:
             if orphans := self._companions.orphans(file.path, keeper.path, leaving):
                 yield Reason(lacks_companions(orphans), "has companions")

@@ -40,6 +40,10 @@ class Dismissed:
     def are_apart(self, first: File, second: File) -> bool:
         return bool(self._pairs and self._between(self._mark_of(first), self._mark_of(second)))
 
+    def has_pair(self, first: Path, second: Path) -> bool:
+        """The same, for files that need not be indexed."""
+        return bool(self._pairs and self._between(_mark(first), _mark(second)))
+
     def listed(self) -> list[Dismissal]:
         return [Dismissal(*self._paths(pair)) for pair in self._pairs.values()]
 

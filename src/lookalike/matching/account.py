@@ -3,14 +3,14 @@
 import dataclasses
 import functools
 import itertools
-from typing import Literal, NamedTuple
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
 from lookalike.arrays import Array
 from lookalike.matching import blocks, residual
-from lookalike.matching.compression import recompressed
+from lookalike.matching.compression import earlier_tables, recompressed
 from lookalike.matching.prediction import RESIZERS, Prediction, Window, cut
 from lookalike.pictures.coding import JpegTables
 
@@ -37,24 +37,31 @@ class Account:
     pixels: Array  # the file's
     prediction: Prediction
     tables: JpegTables | None  # None for no compression
-    # The tables are the file's own, those of a JPEG that it was decoded from, or stand in for another lossy format's.
-    role: Literal["own", "earlier", "stand-in"] = "own"
+    is_stand_in: bool = False  # whether the tables only stand in for those of another lossy format
+    earlier: JpegTables | None = None  # those of a saving before the file's own
 
-    def __post_init__(self) -> None:
-        if self.prediction.is_resized:
-            window = _busiest(self.pixels)
-            tries = (dataclasses.replace(self.prediction, resizer=resizer) for resizer in RESIZERS)
-            self.prediction = min(
-                tries, key=lambda one: _error(self._remade(one.trial(window)), cut(self.pixels, window))
-            )
+    def with_best_resizer(self) -> Self:
+        """The one that comes closest to making the file's busiest part again."""
+        if not self.prediction.is_resized:
+            return self
+        window = _busiest(self.pixels)
+        tries = (dataclasses.replace(self.prediction, resizer=resizer) for resizer in RESIZERS)
+        best = min(tries, key=lambda one: _error(self._remade(one.trial(window)), cut(self.pixels, window)))
+        return dataclasses.replace(self, prediction=best)
+
+    def with_earlier_saving(self) -> Self:
+        """Likewise."""
+        window = _busiest(self.pixels)
+        earlier = earlier_tables(self.prediction[window], cut(self.pixels, window), self.tables)
+        return dataclasses.replace(self, earlier=earlier)
 
     @functools.cached_property
     def surplus(self) -> float:
         """The difference from the prediction over what compression and resizing would make: about 1 if they
         explain it. JPEG is judged by its coarse frequencies, where it is too exact to hide a sensor's noise."""
         own, expected = self._frequencies
-        kept = _ALL if self.role == "stand-in" else _COARSE
-        compressed = _frequencies(blocks.luma(recompressed(self._sampled.predicted, self.tables)))
+        kept = _ALL if self.is_stand_in else _COARSE
+        compressed = _frequencies(blocks.luma(self._compressed(self._sampled.predicted)))
         plane, gap = blocks.luma(self._sampled.predicted), (own - expected)[:, kept].ravel()
         explained = np.mean((compressed - expected)[:, kept] ** 2)
         explained += min(_ROUNDING, 0.01 + 0.005 * float(plane.var()))  # a label mask has nothing but small values
@@ -71,11 +78,25 @@ class Account:
         file, predicted, remade = self._sampled
         return _error(file, remade) / (_error(file, predicted) + _ROUNDING)
 
-    @functools.cached_property
+    @property
     def is_exact(self) -> bool:
         """Whether doing it all again gives nearly all of the file to the bit."""
-        file, predicted, remade = self._sampled
-        return bool(np.count_nonzero(file != remade) <= 0.1 * np.count_nonzero(file != predicted))
+        return self._unmatched <= 0.1
+
+    @property
+    def has_detail(self) -> bool:
+        return bool(np.count_nonzero(np.abs(self._frequencies[0][:, 1:]) > 2.5) >= 50)
+
+    @functools.cached_property
+    def loss_on_grid(self) -> float:
+        """What the file's compression costs the prediction, over what it would with the blocks shifted. That is
+        about 1, but far less if the source has come from the file and still bears the marks of its blocks."""
+        predicted = self._sampled.predicted
+        shifted = predicted[3:, 3:] if min(predicted.shape[:2]) > blocks.SIDE else predicted
+        on_grid, off_grid = (
+            _error(blocks.luma(one), blocks.luma(self._compressed(one))) for one in (predicted, shifted)
+        )
+        return (on_grid + 0.05) / (off_grid + 0.05)
 
     @functools.cached_property
     def tone_change(self) -> float:
@@ -104,20 +125,25 @@ class Account:
         """Whether no block differs by more than is explained."""
         bands = map(self._band, _bands(self.pixels, _BAND_PIXELS))
         unequal = (band for band in bands if not np.array_equal(band.file, band.remade))
-        if self.is_exact and self.role == "own" and not self.prediction.is_resized:
+        if self._unmatched <= 0.02 and not (self.is_stand_in or self.earlier or self.prediction.is_resized):
             return not any(unequal)  # an encoder that we match, we match everywhere
-        allowed = residual.allowances(map(self._excesses, self._sample), self.tables, is_exact=self.is_exact)
+        sample = list(map(self._excesses, self._sample))
+        allowed = residual.allowances(sample, self.tables or self.earlier, is_exact=self.is_exact)
+        ceiling = residual.ceiling(sample) if self.is_stand_in else np.inf
         return all(
-            (excess.size <= most[excess.contrast]).all()
-            for band in unequal
-            for excess, most in zip(self._excesses(band), allowed, strict=True)
+            planes[0].plain.max() <= ceiling
+            and all((excess.size <= most[excess.contrast]).all() for excess, most in zip(planes, allowed, strict=True))
+            for planes in map(self._excesses, unequal)
         )
 
     def _excesses(self, band: _Band) -> list[residual.Excess]:
-        return residual.excesses(*band, None if self.role == "stand-in" else self.tables)
+        return residual.excesses(*band, None if self.is_stand_in else self.tables or self.earlier)
 
     def _remade(self, predicted: Array) -> Array:
-        return predicted if self.role == "stand-in" else recompressed(predicted, self.tables)
+        return predicted if self.is_stand_in else self._compressed(predicted)
+
+    def _compressed(self, predicted: Array) -> Array:
+        return recompressed(recompressed(predicted, self.earlier), self.tables)
 
     def _band(self, window: Window) -> _Band:
         _, top, width, bottom = window
@@ -125,6 +151,12 @@ class Account:
         predicted = self.prediction[0, start, width, min(bottom + _MARGIN, len(self.pixels))]
         rows = slice(top - start, bottom - start)
         return _Band(cut(self.pixels, window), predicted[rows], self._remade(predicted)[rows])
+
+    @functools.cached_property
+    def _unmatched(self) -> float:
+        """The values that the remake gets wrong, for each that the prediction does."""
+        file, predicted, remade = self._sampled
+        return int(np.count_nonzero(file != remade)) / max(1, int(np.count_nonzero(file != predicted)))
 
     @functools.cached_property
     def _sample(self) -> list[_Band]:

@@ -4,18 +4,17 @@ import bisect
 import functools
 import io
 
+import cv2
 import numpy as np
 import simplejpeg
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from lookalike.arrays import Array
-from lookalike.matching import blocks
 from lookalike.pictures.coding import JpegTables, jpeg_tables
 
 _JPEG_HEADER_BYTES = 600
-_FEWEST_COEFFICIENTS = 40
-_FINE_SAVING_NOISE = 3  # what saving at quality 98 or better, and rounding the pixels, adds to a frequency
+_EARLIER_QUALITIES = range(10, 96)
 
 
 def recompressed(pixels: Array, tables: JpegTables | None) -> Array:
@@ -29,28 +28,13 @@ def recompressed(pixels: Array, tables: JpegTables | None) -> Array:
     return colors if pixels.shape[2] == 3 else np.dstack([colors, pixels[..., 3]])
 
 
-def earlier_tables(pixels: Array) -> JpegTables | None:
-    """The tables of the JPEG that these pixels were decoded from, if they show one of the standard kind.
+def earlier_tables(predicted: Array, file: Array, tables: JpegTables | None) -> JpegTables:
+    """The standard tables that best turn a prediction into the file, if it was saved with them before its own."""
 
-    A JPEG leaves every frequency at a multiple of its step, and a lossless or very fine saving preserves that.
-    """
-    grid = pixels.shape[0] // blocks.SIDE, pixels.shape[1] // blocks.SIDE
-    if not all(grid):
-        return None
-    pixels = pixels[: grid[0] * blocks.SIDE, : grid[1] * blocks.SIDE]
-    unclipped = ~blocks.clipped(*blocks.extremes(pixels)).ravel()
-    coefficients = blocks.one_a_row(blocks.frequencies(blocks.luma(pixels)))[unclipped, 1:]
-    block, frequency = np.nonzero(np.abs(coefficients) > _FINE_SAVING_NOISE)
-    step = 1 + len(block) // 5000
-    values, frequency = coefficients[block[::step], frequency[::step]], 1 + frequency[::step]
-    for quality in range(5, 96):
-        steps = _standard_tables(quality).luma.ravel()[frequency]
-        clear = steps > 2 * _FINE_SAVING_NOISE  # any value lies near some multiple of a smaller step
-        if clear.sum() < _FEWEST_COEFFICIENTS:
-            break
-        if np.mean(np.abs(values - steps * np.rint(values / steps))[clear] < 1.5) > 0.85:
-            return _standard_tables(quality)
-    return None
+    def error(earlier: JpegTables) -> float:
+        return cv2.norm(recompressed(recompressed(predicted, earlier), tables), file, cv2.NORM_L2SQR)
+
+    return min(map(_standard_tables, _EARLIER_QUALITIES), key=error)
 
 
 def tables_at_bit_rate(pixels: Array, bit_rate: float) -> JpegTables:

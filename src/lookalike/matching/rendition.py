@@ -3,15 +3,11 @@
 The limits here were set on pairs made from unlabeled photos and drawings by benchmarks/renditions.py.
 """
 
-import functools
-from collections.abc import Iterator
-
 import numpy as np
 
 from lookalike.matching import compression
 from lookalike.matching.account import Account, sample_of
 from lookalike.matching.prediction import cut, predictions, premultiplied
-from lookalike.pictures.coding import JpegTables
 from lookalike.pictures.rasters import Raster
 
 _MOST_SURPLUS = 1.7  # lesser copies have about 1; a second exposure, or the wrong way round, 2 and more
@@ -20,7 +16,8 @@ _MOST_TONE_CHANGE = 0.8  # levels; programs round colors differently by up to 0.
 _SHARPENED_FILE, _SHARPENED_SOURCE = -0.7, 0.4  # the change of sharpness by compression stays between these
 _LEAST_NEW_DETAIL, _SURPLUS_OF_NEW_DETAIL = 0.35, 9  # enlargements stay under both
 _CLOSE_REMAKE = 0.6  # the right way round mostly stays under this, and the wrong way near 1
-_FINE_STEP = 6  # a JPEG with no larger step keeps the marks of an earlier one
+_REMAKE_OF_TWO_SAVINGS = 0.08  # a last saving at quality 100 leaves up to 0.07
+_FAINT_MARKS, _CLEAR_MARKS = 0.1, 0.4  # 49 in 50 true reductions stay under the first
 
 
 class Renditions:
@@ -31,26 +28,37 @@ class Renditions:
 
     def lesser(self) -> Raster | None:
         """None unless the other explains it everywhere, and the reverse is clearly less likely."""
-        first, second = self._files
-        plausible = [*first.plausible_accounts(beside=second), *second.plausible_accounts(beside=first)]
-        if not plausible:
-            return None
-        account = min(plausible, key=lambda one: one.remake_error)
-        file, source = (first, second) if any(account is one for one in first.accounts) else (second, first)
-        rivals = [rival.remake_error for rival in source.plausible_accounts(beside=file)]
-        if rivals and not account.remake_error < min(_CLOSE_REMAKE, min(rivals) / 3):
-            return None
-        # An enlargement explains its own original well, so more pixels count only if they hold more detail.
-        if source.is_enlarged and (rivals or not account.is_exact):
-            return None
-        return file.raster if account.holds_everywhere() else None
+        found = self._likeliest()
+        if not (found and found[1].is_exact):  # looking for an earlier saving takes longer, so only now
+            for file in self._files:
+                file.add_earlier_savings()
+            found = self._likeliest()
+        return found[0].raster if found and found[1].holds_everywhere() else None
 
     def poorer(self) -> Raster:
         """The one that seems to have less real detail, where neither is proven to come from the other."""
         small, large = sorted(self._files, key=lambda file: max(file.raster.size))
         if small.raster.size != large.raster.size:
-            return large.raster if large.is_enlarged else small.raster
+            return large.raster if large.is_enlarged(beside=small) else small.raster
         return max(self._files, key=lambda file: (file.coarseness, -file.raster.coding.depth)).raster
+
+    def _likeliest(self) -> "tuple[_File, Account] | None":
+        """The file that was made from the other, and how."""
+        stories = [
+            (account, file, source)
+            for file, source in (self._files, self._files[::-1])
+            for account in file.plausible(beside=source)
+        ]
+        if not stories:
+            return None
+        account, file, source = min(stories, key=lambda story: story[0].remake_error)
+        rivals = [rival.remake_error for rival, other, _ in stories if other is source]
+        if rivals and not account.remake_error < min(_CLOSE_REMAKE, min(rivals) / 3):
+            return None
+        # An enlargement explains its own original well, so more pixels count only if they hold more detail.
+        if source.is_enlarged(beside=file) and (rivals or not account.is_exact or file.marks_left > _CLEAR_MARKS):
+            return None
+        return file, account
 
 
 class _File:
@@ -58,57 +66,46 @@ class _File:
 
     def __init__(self, raster: Raster, source: Raster) -> None:
         self.raster = raster
-        self._source = source
-        self._pixels = premultiplied(raster.pixels)
-        self._sample = np.concatenate([cut(self._pixels, window) for window in sample_of(self._pixels)])
-
-    @functools.cached_property
-    def accounts(self) -> list[Account]:
+        self._scale = max(raster.size) / max(source.size)
+        pixels, coding, tables = premultiplied(raster.pixels), raster.coding, raster.coding.tables
+        if is_stand_in := not (coding.lossless or tables):
+            sample = np.concatenate([cut(pixels, window) for window in sample_of(pixels)])
+            tables = compression.tables_at_bit_rate(sample, coding.bit_rate)
+        self.coarseness = float(tables.luma.mean()) if tables else 0.0
         # Deep samples hold what no 8-bit comparison can vouch for.
-        return list(self._accounts()) if self.raster.coding.depth == 8 else []
+        made = predictions(raster, source) if coding.depth == 8 else ()
+        self._direct = [Account(pixels, one, tables, is_stand_in).with_best_resizer() for one in made]
+        # With no compression and no resizing, nothing explains a difference.
+        self._accounts = [account for account in self._direct if tables or account.prediction.is_resized]
 
-    def plausible_accounts(self, beside: "_File") -> list[Account]:
-        is_reduced = max(self._source.size) > 1.1 * max(self.raster.size) and not beside.is_enlarged
+    def add_earlier_savings(self) -> None:
+        for account in (one.with_earlier_saving() for one in self._direct if not one.is_stand_in and self._scale <= 1):
+            if account.earlier and account.remake_error < _CLOSE_REMAKE:
+                self.coarseness = max(self.coarseness, float(account.earlier.luma.mean()))
+            # With so many tables to choose from, only a near-perfect match says anything, and none on a flat color.
+            if account.remake_error < _REMAKE_OF_TWO_SAVINGS and account.has_detail:
+                self._accounts.append(account)
+
+    def plausible(self, beside: "_File") -> list[Account]:
+        is_reduced = self._scale < 0.9 and not beside.is_enlarged(beside=self)
         most_surplus = _MOST_SURPLUS_REDUCED if is_reduced else _MOST_SURPLUS
-        return [account for account in self.accounts if _is_plausible(account, most_surplus)]
+        return [account for account in self._accounts if _is_plausible(account, most_surplus)]
 
-    @property
-    def is_enlarged(self) -> bool:
-        """Whether it has more pixels than the other, but no detail that needs them."""
-        return max(self.raster.size) > max(self._source.size) and any(
+    def is_enlarged(self, beside: "_File") -> bool:
+        """Whether it has more pixels than the other, but no detail that needs them. Grain and jagged edges are none."""
+        has_nothing_new = (
             account.tone_change <= _MOST_TONE_CHANGE
             and account.new_detail < _LEAST_NEW_DETAIL
             and account.surplus < _SURPLUS_OF_NEW_DETAIL
-            for account in self.accounts
+            for account in self._accounts
         )
+        return self._scale > 1 and (beside.marks_left > _FAINT_MARKS or any(has_nothing_new))
 
     @property
-    def coarseness(self) -> float:
-        tables = self._earlier_tables or self._tables
-        return float(tables.luma.mean()) if tables else 0
-
-    def _accounts(self) -> Iterator[Account]:
-        is_other_format = not (self.raster.coding.lossless or self.raster.coding.tables)
-        for prediction in predictions(self.raster, self._source):
-            if self._tables or prediction.is_resized:
-                yield Account(self._pixels, prediction, self._tables, "stand-in" if is_other_format else "own")
-            if self._earlier_tables:
-                account = Account(self._pixels, prediction, self._earlier_tables, "earlier")
-                if account.remake_error < _CLOSE_REMAKE / 3:  # two steps make a weaker story
-                    yield account
-
-    @functools.cached_property
-    def _tables(self) -> JpegTables | None:
-        coding = self.raster.coding
-        return (
-            None if coding.lossless else coding.tables or compression.tables_at_bit_rate(self._sample, coding.bit_rate)
-        )
-
-    @functools.cached_property
-    def _earlier_tables(self) -> JpegTables | None:
-        coding = self.raster.coding
-        is_fine = coding.lossless or (coding.tables and coding.tables.luma.max() <= _FINE_STEP)
-        return compression.earlier_tables(self._sample) if is_fine else None
+    def marks_left(self) -> float:
+        """How much the other, brought to this one's size, shows this one's compression: from 0 to 1."""
+        own = (account for account in self._direct if account.tables and not account.is_stand_in)
+        return max((1 - account.loss_on_grid for account in own), default=0)
 
 
 def _is_plausible(account: Account, most_surplus: float) -> bool:

@@ -17,6 +17,7 @@ from lookalike.pictures.coding import JpegTables
 # Excess is the root of a block's sum of squares, so a shift of the whole block by one level makes 8.
 _ROUNDING = 4.0
 _STAND_OUT = 3.5  # times the excess that nine in ten blocks of the same contrast stay under
+_ABOVE_THE_REST = 1.5  # plain copies in WebP and AVIF stay under 1.4, 24 times in 25
 _EDGE_SLACK = 0.25  # for each level of contrast, where the other program's work is not ours to the bit
 _CONTRAST_CLASS = np.digitize(np.arange(256), [2, 6, 14, 32, 80])
 _FEWEST_BLOCKS = 20  # for a class to have a usual excess of its own
@@ -27,7 +28,8 @@ _WEIGHTS = np.float32(1) / np.maximum(1, np.hypot(*np.mgrid[:8, :8], dtype=np.fl
 class Excess(NamedTuple):
     """For each block of one plane."""
 
-    size: Array
+    size: Array  # with the low frequencies counting most
+    plain: Array  # with all counting alike
     contrast: Array
 
 
@@ -47,7 +49,8 @@ def excesses(file: Array, predicted: Array, remade: Array, tables: JpegTables | 
             gap = np.maximum(gap - np.maximum(rounding, np.abs(blocks.frequencies(planes[2]) - expected)), 0)
         lowest, highest = blocks.extremes(cv2.addWeighted(planes[0], 0.5, planes[1], 0.5, 0))
         contrast = np.maximum(highest - lowest, cv2.dilate(highest - lowest, np.ones((3, 3), np.uint8)) // 3)
-        found.append(Excess(blocks.norms(gap * _tiled(_WEIGHTS, own)).ravel(), contrast.ravel()))
+        size, plain = blocks.norms(gap * _tiled(_WEIGHTS, own)), blocks.norms(gap)
+        found.append(Excess(size.ravel(), plain.ravel(), contrast.ravel()))
     return found
 
 
@@ -60,7 +63,7 @@ def allowances(sample: Iterable[list[Excess]], tables: JpegTables | None, *, is_
     # Resizing a flat area rounds nothing, so without compression it stays equal. That keeps label masks apart.
     rounding = _ROUNDING if tables else np.minimum(_ROUNDING, 0.1 + 2 * contrasts)
     for number, parts in enumerate(zip(*sample, strict=True)):
-        size, contrast = map(np.concatenate, zip(*parts, strict=True))
+        size, _, contrast = map(np.concatenate, zip(*parts, strict=True))
         classes = (size[_CONTRAST_CLASS[contrast] == kind] for kind in range(_CONTRAST_CLASS[-1] + 1))
         usual = np.array([np.percentile(one, 90) if len(one) >= _FEWEST_BLOCKS else 0 for one in classes])
         usual = np.maximum.accumulate(np.maximum(usual, np.percentile(size, 90) / 2))
@@ -69,6 +72,16 @@ def allowances(sample: Iterable[list[Excess]], tables: JpegTables | None, *, is_
         slack = (0.2 if is_exact else 1) * (step + _EDGE_SLACK * contrasts)
         found.append(rounding + _STAND_OUT * usual[_CONTRAST_CLASS] + slack)
     return found
+
+
+def ceiling(sample: Iterable[list[Excess]]) -> float:
+    """For a format without tables. Its encoder spreads its errors evenly, so no block's is far above the rest."""
+    errors = np.concatenate([planes[0].plain for planes in sample])
+    return (
+        float(2 * _ROUNDING + _ABOVE_THE_REST * np.percentile(errors[errors > 0], 97))
+        if errors.any()
+        else 2 * _ROUNDING
+    )
 
 
 def _padded_like(predicted: Array, pixels: Array, subsampling: tuple[int, int]) -> Array:

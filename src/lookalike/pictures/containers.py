@@ -48,7 +48,8 @@ def _jpeg(data: bytes, kind: str) -> _Found:
     while (found := _NEXT_MARKER.search(data, at)) and (marker := found[0][1]) != 0xD9:
         at = found.end() + int.from_bytes(data[found.end() : found.end() + 2])
         segment = data[found.end() + 2 : at]
-        if 0xE0 <= marker <= 0xEF and not segment.startswith(_USUAL_SEGMENTS):
+        has_notes = segment.startswith(b"Ducky") and len(segment) > 15  # more than Save for Web's quality
+        if 0xE0 <= marker <= 0xEF and (has_notes or not segment.startswith(_USUAL_SEGMENTS)):
             yield from _unknown(segment, f"extra data (APP{marker - 0xE0})")
     yield from _unknown(data[found.end() :] if found else b"")
     resources = open_image(data, kind).info.get("photoshop", {})
@@ -56,10 +57,14 @@ def _jpeg(data: bytes, kind: str) -> _Found:
 
 
 def _png(data: bytes, _: str) -> _Found:
-    at, name = 8, b""
+    at, name, texts = 8, b"", dict[bytes, bytes]()
     while at < len(data) and name != b"IEND":
         size, name = int.from_bytes(data[at : at + 4]), data[at + 4 : at + 8]
-        yield from _unless_usual(name, data[at + 8 : at + 8 + size], _USUAL_CHUNKS)
+        yield from _unless_usual(name, part := data[at + 8 : at + 8 + size], _USUAL_CHUNKS)
+        if name in (b"tEXt", b"zTXt", b"iTXt"):
+            if texts.get(keyword := part.partition(b"\0")[0], part) != part:  # Pillow reads only the last
+                yield "a further text", texts[keyword]
+            texts[keyword] = part
         at += 12 + size
     yield from _unknown(data[at:])
 
@@ -77,7 +82,7 @@ def _gif(data: bytes, _: str) -> _Found:
     def palette_bytes(flags: int) -> int:
         return 6 << (flags & 7) if flags & 128 else 0
 
-    at = 13 + palette_bytes(data[10])
+    at, frames = 13 + palette_bytes(data[10]), 0
     while data[at : at + 1] in (b"!", b","):  # an extension, or a frame
         start, at = at, at + (2 if data[at] == ord("!") else 11 + palette_bytes(data[at + 9]))
         while at < len(data) and data[at]:
@@ -85,6 +90,9 @@ def _gif(data: bytes, _: str) -> _Found:
         at += 1
         if data.startswith(b"!\xff", start) and not data.startswith(b"NETSCAPE", start + 3):
             yield "another program's data", data[start:at]
+        elif data.startswith(b"!\xfe", start) and frames:  # Pillow reads only those before the first
+            yield "a further comment", data[start:at]
+        frames += data[start] == ord(",")
     yield from _unknown(data[at + 1 :])
 
 
@@ -108,8 +116,8 @@ def _tiff(data: bytes, kind: str) -> _Found:
     for page in range(image.n_frames):
         image.seek(page)
         tags, exif = image.tag_v2, image.getexif()
-        for directory in (IFD.Exif, IFD.GPSInfo):
-            exif.get_ifd(directory)
+        if IFD.Interop in {**exif.get_ifd(IFD.Exif), **exif.get_ifd(IFD.GPSInfo)}:
+            exif.get_ifd(IFD.Interop)
         starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
         lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
         end = max(end, *map(sum, zip(starts, lengths, strict=False)), stream.reach)

@@ -65,6 +65,7 @@ def decode_at(
 def from_image(image: Image.Image, side: int | None = WORKING_SIDE, region: Region | None = None) -> Picture:
     """A caller's own Pillow image, which is left as it was."""
     with any_failure_as_picture_error(), room_for(image.size):
+        image.load()  # a TIFF turns upright in this, and drops its tag
         return _Decoder(image, image.format or "").picture(side, region)
 
 

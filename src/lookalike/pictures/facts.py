@@ -9,7 +9,7 @@ import cv2
 
 from lookalike.arrays import Pixels
 from lookalike.pictures.recorded import TAKEN, recorded_in
-from lookalike.pictures.tags import Tags, xmp_tags
+from lookalike.pictures.tags import Tags, exif_blocks, xmp_tags
 
 _TEXT_TAGS = {
     271: "Make",
@@ -46,7 +46,7 @@ def facts_of(pixels: Pixels, data: bytes, metadata: Mapping[Any, Any]) -> Facts:
 
 def _origin(data: bytes, metadata: Mapping[Any, Any]) -> tuple[str | None, str | None]:
     """The time taken and the camera. EXIF comes first, and XMP fills in what it lacks."""
-    tags = dict(tag for block in _exif_blocks(data, metadata) for tag in _text_tags(block))
+    tags = dict(tag for block in exif_blocks(data, metadata) for tag in _text_tags(block))
     packet = tags.pop("XMP", None) or metadata.get("xmp")
     if not (tags or packet):
         return None, None
@@ -65,24 +65,10 @@ def _origin(data: bytes, metadata: Mapping[Any, Any]) -> tuple[str | None, str |
 
 def _time(tags: Mapping[str, object], names: list[str]) -> str | None:
     for name in filter(tags.__contains__, names):
-        for time in recorded_in((one, tags[one]) for one in (name, "Software") if one in tags).get(TAKEN, ()):
+        for time in recorded_in((one, tags[one]) for one in (name, "Software", "Model") if one in tags).get(TAKEN, ()):
             if re.match(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])", time):
                 return time
     return None
-
-
-def _exif_blocks(data: bytes, metadata: Mapping[Any, Any]) -> list[bytes]:
-    if data[:2] in (b"II", b"MM"):  # TIFF, and most RAW formats, are laid out as EXIF is
-        return [data]
-    if data[4:12] == b"ftypcrx ":  # Canon's RAW has a box for each directory
-        return [data[found.end() : found.end() + 65536] for found in re.finditer(rb"CMT[12]", data[:65536])]
-    if text := metadata.get("Raw profile type exif"):  # as ImageMagick writes it into a PNG
-        return [
-            bytes.fromhex("".join(re.findall(r"\b(?:[0-9a-f]{2})+\b", text.split("\n", 3)[-1]))).removeprefix(
-                b"Exif\0\0"
-            )
-        ]
-    return [block.removeprefix(b"Exif\0\0")] if isinstance(block := metadata.get("exif"), bytes) else []
 
 
 def _text_tags(block: bytes) -> Tags:

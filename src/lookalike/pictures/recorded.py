@@ -46,14 +46,20 @@ _ABOUT_THE_FILE = re.compile(
     r"|exifoffset|gpsinfo|exifinteroperabilityoffset|componentsconfiguration|compressedbitsperpixel|colorspace"
     r"|orientation|hostcomputer|creatortool|modifydate|metadatadate|format|colormode|iccprofile|documentancestors"
     r"|offsettime(digitized)?|subsectime(digitized)?|ratingpercent|printimagematching|thumbnail.*|xmptk"
+    r"|aperturevalue|shutterspeedvalue|flash/.*|interopindex|tag 2"
 )
+_PROGRAM = (
+    r"((the|adobe) )?(gimp|openjpeg|kakadu|jpegmini|imagemagick|graphicsmagick|photoshop\S?|paint\.net|ezgif\.com.*"
+    r"|irfanview|xnview|xv|pillow|pil|python|opencv|ffmpeg|ijg|tinypng|jpeg-recompress)"
+    r"( (version |v)?[\d.]+\S*( 0x\w+)?)?"
+)
+# All of a comment must be this, since "Edited with Photoshop to remove the scar" is a person's.
 _ENCODERS_COMMENT = re.compile(
-    r"(?i)creator: ?(gd-jpeg|xv|gimp|the gimp)|lav[cf][\d.]+$|applemark$|intel\(r\) (ipp )?jpeg|acd systems"
-    r"|lead technologies|file written by adobe|handmade software|u-?lead systems|compressed by jpeg-recompress"
-    r"|(created|made|generated|optimized|compressed|encoded|converted|processed|written|saved|edited|cropped)"
-    r" (with|by|using) (the )?(gimp|openjpeg|kakadu|jpegmini|imagemagick|graphicsmagick|photoshop|adobe|paint|ezgif"
-    r"|irfanview|xnview|pillow|pil\b|python|opencv|(lib|moz)?jpeg|ffmpeg|ijg|tinypng|\S+ v?\d+\.\d)"
-    r"|.*\b(jpe?g (encoder|library)|libjpeg|mozjpeg|quality ?= ?\d+)"
+    rf"(?is)((file )?(created|made|generated|optimized|compressed|encoded|converted|processed|written|saved|edited)"
+    rf" (with|by|using)|creator:) ?{_PROGRAM}\.?|(created|generated|encoded|written) (with|by) \S+ v?\d+(\.\d+)+"
+    r"|lav[cf][\d.]+|applemark|acd systems digital imaging|lead technologies inc\.[ v\d.]*|u-?lead systems, inc\."
+    r"|handmade software, inc\..*|.*\b(gd-jpeg|libjpeg|mozjpeg|jpe?g (encoder|library)|encoder:? v?[\d.]+)\b.*"
+    r"|[0, .]+|\{\"shape\": \[[\d, ]+\]\}"
 )
 _TIME = re.compile(r"(\d{4})[:-]?(\d\d)[:-]?(\d\d)(?:[T ](\d\d):?(\d\d):?(\d\d)?(?:\.(\d+))?([+-]\d\d:?\d\d)?)?")
 
@@ -66,7 +72,8 @@ def recorded_in(tags: Tags) -> Recorded:
             recorded.setdefault(part, set()).add(text)
     # The other times count only where they add something. An editor stamps each saving, and signs it.
     digitized, saved = (recorded.pop(field, set()) for field in (_DIGITIZED, _SAVED))
-    if taken := recorded.get(TAKEN) or digitized or (set() if "Software" in found else saved):
+    is_stamp = "Software" in found and "Model" not in found  # a camera names its firmware too
+    if taken := recorded.get(TAKEN) or digitized or (set() if is_stamp else saved):
         recorded[TAKEN] = {time for time in taken if not any(other.startswith(f"{time} ") for other in taken)}
     if digitized - taken:
         recorded[_DIGITIZED] = digitized - taken
@@ -86,7 +93,7 @@ def lacking(recorded: Recorded, keeper: Recorded) -> Recorded:
 
 def is_common(field: str) -> bool:
     """Whether a reason can name it in plain words."""
-    return field in _FIELDS or field in ("a position", _DIGITIZED)
+    return field in _FIELDS or field in ("a position", "a color space", _DIGITIZED)
 
 
 def _by_name(tags: Tags) -> dict[str, list[str]]:
@@ -103,6 +110,8 @@ def _by_name(tags: Tags) -> dict[str, list[str]]:
 
 
 def _plain(found: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
+    if "R03" in found.get("InteropIndex", ()):
+        yield "a color space", "Adobe RGB"
     for name, values in found.items():
         tag = name.lower().replace("creation time", "creationtime")
         if not _ABOUT_THE_FILE.fullmatch(tag):
@@ -113,7 +122,7 @@ def _plain(found: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
                 elif field == TAKEN_FRACTION:
                     yield field, value.rstrip("0") or "0"
                 elif (field, value) != ("a rating", "0") and not (
-                    field == "a caption" and _ENCODERS_COMMENT.match(value)
+                    field == "a caption" and _ENCODERS_COMMENT.fullmatch(value)
                 ):
                     yield field, value
 

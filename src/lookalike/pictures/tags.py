@@ -1,15 +1,17 @@
 """Every tag in a file's EXIF, IPTC, XMP and text, as a name and a value. `recorded` makes sense of them."""
 
 import contextlib
+import itertools
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
-from PIL import ExifTags, Image
+from PIL import ExifTags
 from PIL.ExifTags import IFD
+from PIL.ExifTags import Base as Tag
 
-from lookalike.pictures.headers import boxes
-from lookalike.pictures.opening import is_deep_color, open_image
+from lookalike.pictures.headers import boxes, tiff_directory
+from lookalike.pictures.opening import open_image
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -18,37 +20,58 @@ Tags = Iterator[tuple[str, object]]
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 # The XMP of programs about themselves, their files and their history of savings.
-_PROGRAM_NAMESPACES = re.compile(r"/xap/1\.0/(mm|t/pg|g/img)/|/xmp/note/|gimp\.org|adobe:ns:meta|/XML/1998/")
+_PROGRAM_NAMESPACES = re.compile(
+    r"/xap/1\.0/(mm/(?!}PreservedFileName)|t/pg/|g/img/)|/xmp/note/|gimp\.org|adobe:ns:meta|/XML/1998/"
+)
 _IPTC_NAMES = {
     **{5: "Title", 25: "Keywords", 55: "IptcDate", 60: "IptcTime", 62: "IptcDigitizedDate", 63: "IptcDigitizedTime"},
     **{80: "Creator", 90: "City", 92: "Location", 95: "State", 100: "CountryCode", 101: "Country", 105: "Headline"},
     **{110: "Credit", 115: "Source", 116: "Copyright", 120: "Description", 0: "Version", 65: "Software", 70: "Version"},
 }
-_TIFF_XMP, _TIFF_IPTC, _PHOTOSHOP_IPTC = 700, 33723, 0x0404
+_XMP, _IPTC = 700, 33723
+_INNER_DIRECTORIES = {IFD.Exif: ExifTags.TAGS, IFD.GPSInfo: ExifTags.GPSTAGS, IFD.Interop: ExifTags.TAGS}
+_JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
+_PHOTOSHOP_IPTC, _PHOTOSHOP_NAMES = 1028, {1008: "Caption", 1034: "CopyrightFlag", 1035: "URL"}
 
 
 def tags_of(data: bytes, kind: str) -> Tags:
     """For any format but RAW. Raises what Pillow raises."""
-    if kind == "TIFF" and is_deep_color(data, kind):  # which Pillow may refuse to open
-        (exif := Image.Exif()).load(data)
-        yield from _exif(exif)
+    if kind == "TIFF":
+        yield from _exif(data)
         return
     image = open_image(data, kind)
     texts = dict(getattr(image, "text", {}))  # which also reads what follows a PNG's pixels
-    for page in range(getattr(image, "n_frames", 1) if kind == "TIFF" else 1):
-        if page:
-            image.seek(page)
-        yield from _exif(image.getexif())
-    packets = [data[start:end] for name, start, end in boxes(data) if name == b"xml "] if data[4:8] == b"JXL " else []
-    for packet in filter(None, [image.info.get("xmp"), *packets]):
+    segments: list[tuple[str, bytes]] = getattr(image, "applist", [])
+    for block in exif_blocks(data, image.info):
+        yield from _exif(block)
+    packets = {image.info.get("xmp"), *(part[len(_JPEG_XMP) :] for _, part in segments if part.startswith(_JPEG_XMP))}
+    if data[4:8] in (b"ftyp", b"jP  ", b"JXL "):
+        packets.update(data[start:end] for name, start, end in boxes(data) if name == b"xml ")
+    for packet in filter(None, packets):
         yield from xmp_tags(packet)
-    yield from _iptc(image.info.get("photoshop", {}).get(_PHOTOSHOP_IPTC, b""))
-    comments = [part for name, part in getattr(image, "applist", ()) if name == "COM"] or [image.info.get("comment")]
+    resources = image.info.get("photoshop", {})
+    yield from _iptc(resources.get(_PHOTOSHOP_IPTC, b""))
+    yield from (
+        (name, resources[number].strip(b"\0")) for number, name in _PHOTOSHOP_NAMES.items() if number in resources
+    )
+    comments: list[object] = [part for name, part in segments if name == "COM"]
+    comments += [image.info.get("comment"), *re.findall(rb"#(.*)", _ppm_header(data) if kind == "PPM" else b"")]
     yield from (("Comment", comment) for comment in comments if comment)
     if abs(image.info.get("gamma", 1 / 2.2) - 1 / 2.2) > 0.01:
         yield "Gamma", image.info["gamma"]
     for name, text in texts.items():
         yield from _png_text(name, text)
+
+
+def exif_blocks(data: bytes, metadata: Mapping[Any, Any]) -> list[bytes]:
+    """The parts of a file that are laid out as TIFF, given the `info` that Pillow found in it."""
+    if data[:2] in (b"II", b"MM"):  # TIFF itself, and most RAW formats
+        return [data]
+    if data[4:12] == b"ftypcrx ":  # Canon's RAW has a box for each directory
+        return [data[found.end() : found.end() + 65536] for found in re.finditer(rb"CMT[12]", data[:65536])]
+    block = metadata.get("exif") or _unwrapped(metadata.get("Raw profile type exif", ""))
+    start = re.search(rb"II\*\0|MM\0\*", block) if isinstance(block, bytes) else None
+    return [block[start.start() :]] if start else []
 
 
 def xmp_tags(packet: bytes | str) -> Tags:
@@ -71,36 +94,37 @@ def _properties(element: "Element", outer: str) -> Tags:
         return "/".join(filter(None, (outer, own)))
 
     outer = named(element.tag)
-    for tag, value in element.attrib.items():
-        if not _PROGRAM_NAMESPACES.search(tag) and (tag == f"{_RDF}resource" or not tag.startswith(_RDF)):
-            yield named(tag), value
-    if outer and element.text:
-        yield outer, element.text
-    for child in element:
-        if not _PROGRAM_NAMESPACES.search(child.tag):
-            yield from _properties(child, outer)
+    found: list[tuple[str, object]] = [
+        (named(tag), value)
+        for tag, value in element.attrib.items()
+        if not _PROGRAM_NAMESPACES.search(tag) and (tag == f"{_RDF}resource" or not tag.startswith(_RDF))
+    ]
+    found += [(outer, element.text)] if outer and element.text and element.text.strip() else []
+    found += [
+        one for child in element if not _PROGRAM_NAMESPACES.search(child.tag) for one in _properties(child, outer)
+    ]
+    yield from found
+    if element.tag == f"{_RDF}li" and len(found) > 1:  # it matters which name goes with which face
+        yield outer, "; ".join(sorted(f"{name.removeprefix(outer)}={value}" for name, value in found))
 
 
-def _exif(exif: Image.Exif) -> Tags:
-    for number, value in [*exif.items(), *exif.get_ifd(IFD.Exif).items()]:
-        if number == _TIFF_XMP:
-            yield from xmp_tags(value[0] if isinstance(value, tuple) else value)
-        elif number != _TIFF_IPTC:
-            yield ExifTags.TAGS.get(number, f"tag {number}"), value
-    if _TIFF_IPTC in exif:
-        yield from _iptc(_as_bytes(exif[_TIFF_IPTC], exif.endian))
-    for number, value in exif.get_ifd(IFD.GPSInfo).items():
-        yield ExifTags.GPSTAGS.get(number, f"GPS tag {number}"), value
+def _exif(block: bytes) -> Tags:
+    """Of every page, with the directories inside each."""
+    from PIL.TiffImagePlugin import ImageFileDirectory_v1
 
-
-def _as_bytes(value: bytes | int | tuple[int, ...], endian: str | None) -> bytes:
-    """Photoshop stores IPTC as if it were 32-bit numbers."""
-    if isinstance(value, bytes):
-        return value
-    return b"".join(
-        number.to_bytes(4, "little" if endian == "<" else "big")
-        for number in (value if isinstance(value, tuple) else [value])
-    )
+    waiting: list[tuple[int | None, Mapping[int, str]]] = [(None, ExifTags.TAGS)]
+    for offset, names in waiting:  # which grows meanwhile
+        tags = tiff_directory(block, offset)
+        further: list[tuple[int, Mapping[int, str]]]
+        further = [(tags[number], inner) for number, inner in _INNER_DIRECTORIES.items() if number in tags]
+        further += [(tags.next, names)] if offset is None or Tag.ImageWidth in tags else []
+        waiting += [one for one in further if 0 < one[0] < len(block) and one not in waiting]
+        # These two are bytes, whatever type they claim to be.
+        raw = ImageFileDirectory_v1.from_v2(tags).tagdata
+        yield from itertools.chain(xmp_tags(raw.get(_XMP, b"")), _iptc(raw.get(_IPTC, b"")))
+        yield from (
+            (names.get(number, f"tag {number}"), tags[number]) for number in tags if number not in (_XMP, _IPTC)
+        )
 
 
 def _iptc(block: bytes) -> Tags:
@@ -113,13 +137,22 @@ def _iptc(block: bytes) -> Tags:
 
 
 def _png_text(name: str, text: str) -> Tags:
-    """ImageMagick wraps other metadata in text: as hexadecimal after three lines of heading, or a tag a line."""
-    kind = name.removeprefix("Raw profile type ").lower()
-    if name == "XML:com.adobe.xmp" or name == "Raw profile type exif":
-        return  # Pillow has unwrapped these
-    if kind in ("xmp", "iptc", "8bim") and name != kind:
-        with contextlib.suppress(ValueError):
-            block = bytes.fromhex("".join(text.split("\n")[3:]))
-            yield from xmp_tags(block) if kind == "xmp" else _iptc(block[max(0, block.find(b"\x1c")) :])
-            return
-    yield name.removeprefix("exif:"), text
+    """ImageMagick wraps other metadata in text, whole or a tag at a time."""
+    if name in ("Raw profile type iptc", "Raw profile type 8bim") and (block := _unwrapped(text)):
+        yield from _iptc(block[max(0, block.find(b"\x1c")) :])
+    elif name == "Raw profile type xmp" and (block := _unwrapped(text)):
+        yield from xmp_tags(block)
+    elif name not in ("XML:com.adobe.xmp", "Raw profile type exif"):  # which were read above
+        yield name.removeprefix("exif:"), text
+
+
+def _ppm_header(data: bytes) -> bytes:
+    found = re.match(rb"P.(?:\s+|#.*|\d+){0,999}", data)
+    return found[0] if found else b""
+
+
+def _unwrapped(text: str) -> bytes:
+    """Hexadecimal, after three lines of heading."""
+    with contextlib.suppress(ValueError):
+        return bytes.fromhex("".join(text.split("\n")[3:]))
+    return b""

@@ -134,7 +134,7 @@ class SelectedFiles:
         table = np.array(rows, int).reshape(-1, 4)
         order = np.lexsort(table[:, 1:].T)
         is_first = np.diff(table[order, 1:], axis=0, prepend=-1).any(axis=1)
-        return table[np.sort(order[is_first]), 0]
+        return np.asarray(table[np.sort(order[is_first]), 0])
 
     def repeated_contents(self) -> Ints:
         """The contents that more than one path holds."""
