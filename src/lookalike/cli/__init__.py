@@ -23,7 +23,7 @@ for command in (
     *(serve.serve, index.index, index.status, index.forget),
     *(compare.compare, compare.describe, evaluate.evaluate, export.export),
 ):
-    app.command()(with_option_groups(command))
+    app.command(command.__name__)(with_option_groups(command))
 
 
 @app.callback(invoke_without_command=True)
@@ -50,6 +50,9 @@ def main() -> NoReturn:
     warnings.simplefilter("ignore")  # decoders' remarks on files that we report ourselves
     (handler := logging.StreamHandler()).setFormatter(logging.Formatter("lookalike: %(message)s"))
     logging.getLogger("lookalike").addHandler(handler)
+    # Typer would prepare every option of every command, which takes a tenth of a search's time.
+    named = [command for command in app.registered_commands if command.name in sys.argv]
+    app.registered_commands = named if named and {"-h", "--help"}.isdisjoint(sys.argv) else app.registered_commands
     try:
         sys.exit(app(prog_name="lookalike", standalone_mode=False))
     except typer.Abort:

@@ -1,5 +1,6 @@
 """What the index keeps about a picture beside its signatures: when and with what it was taken, and how well."""
 
+import functools
 import re
 import struct
 from collections.abc import Mapping
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import cv2
 
 from lookalike.arrays import Pixels
-from lookalike.pictures.recorded import TAKEN, recorded_in
+from lookalike.pictures.recorded import TAKEN, as_text, is_stamped, time_fields
 from lookalike.pictures.tags import Tags, exif_blocks, xmp_tags
 
 _TEXT_TAGS = {
@@ -20,6 +21,7 @@ _TEXT_TAGS = {
     36868: "CreateDate",
 }
 _EXIF_DIRECTORY, _TIFF_XMP = 34665, 700
+_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])")
 _XMP_TIMES = ["DateTimeOriginal", "DateCreated", "CreateDate"]  # the most telling first
 
 
@@ -54,21 +56,20 @@ def _origin(data: bytes, metadata: Mapping[Any, Any]) -> tuple[str | None, str |
     if packet and not (taken and "Model" in tags):
         from_xmp = dict(xmp_tags(packet))  # type: ignore[arg-type]
         taken, tags = taken or _time(from_xmp, _XMP_TIMES), from_xmp | tags
-    make, model = (
-        " ".join(recorded_in(iter([(name, tags.get(name, ""))])).get("a camera", ())) for name in ("Make", "Model")
-    )
+    taken = taken or _time(tags, ["CreateDate"] if is_stamped(tags) else ["CreateDate", "DateTime"])
+    return taken, _camera(tags.get("Make", ""), tags.get("Model", ""))
+
+
+@functools.lru_cache
+def _camera(*make_and_model: object) -> str | None:
+    make, model = map(as_text, make_and_model)
     repeats_make = model.lower().startswith(make.lower().partition(" ")[0])
-    return taken or _time(tags, ["CreateDate", "DateTime"]), (
-        model if repeats_make else f"{make} {model}".strip()
-    ) or None
+    return (model if repeats_make else f"{make} {model}".strip()) or None
 
 
 def _time(tags: Mapping[str, object], names: list[str]) -> str | None:
-    for name in filter(tags.__contains__, names):
-        for time in recorded_in((one, tags[one]) for one in (name, "Software", "Model") if one in tags).get(TAKEN, ()):
-            if re.match(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])", time):
-                return time
-    return None
+    times = (dict(time_fields(TAKEN, as_text(tags[name]))).get(TAKEN, "") for name in names if name in tags)
+    return next(filter(_DATE.match, times), None)
 
 
 def _text_tags(block: bytes) -> Tags:

@@ -4,7 +4,7 @@ import contextlib
 import numbers
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from fractions import Fraction
 
 from lookalike.pictures.read import digest_of
@@ -36,7 +36,7 @@ _FIELDS = {
 }
 _FIELD_OF_TAG = {tag: field for field, tags in _FIELDS.items() for tag in tags.split()}
 # What describes the file's coding, the program that wrote it, or another tag.
-_ABOUT_THE_FILE = re.compile(
+_ABOUT_THE_FILE = (
     r"(date|png|jpeg|icc|tiff|thumb):.*|(processing)?software|(exif|flashpix|gps)?version(id)?|(native|legacyiptc)digest"
     r"|(focalplane)?([xy]resolution|resolutionunit)|(exif)?image(width|length|height)|pixel[xy]dimension|relatedimage.*"
     r"|(new)?subfiletype|bitspersample|compression|photometricinterpretation|fillorder|planarconfiguration"
@@ -54,7 +54,7 @@ _PROGRAM = (
     r"( (version |v)?[\d.]+\S*( 0x\w+)?)?"
 )
 # All of a comment must be this, since "Edited with Photoshop to remove the scar" is a person's.
-_ENCODERS_COMMENT = re.compile(
+_ENCODERS_COMMENT = (
     rf"(?is)((file )?(created|made|generated|optimized|compressed|encoded|converted|processed|written|saved|edited)"
     rf" (with|by|using)|creator:) ?{_PROGRAM}\.?|(created|generated|encoded|written) (with|by) \S+ v?\d+(\.\d+)+"
     r"|lav[cf][\d.]+|applemark|acd systems digital imaging|lead technologies inc\.[ v\d.]*|u-?lead systems, inc\."
@@ -68,12 +68,11 @@ def recorded_in(tags: Tags) -> Recorded:
     found = {name: list(dict.fromkeys(values)) for name, values in _by_name(tags).items()}
     recorded: Recorded = {}
     for field, value in [*_position(found), *_iptc_times(found), *_plain(found)]:
-        for part, text in _times(field, value) if field in (TAKEN, _DIGITIZED, _SAVED) else [(field, value)]:
+        for part, text in time_fields(field, value) if field in (TAKEN, _DIGITIZED, _SAVED) else [(field, value)]:
             recorded.setdefault(part, set()).add(text)
-    # The other times count only where they add something. An editor stamps each saving, and signs it.
+    # The other times count only where they add something.
     digitized, saved = (recorded.pop(field, set()) for field in (_DIGITIZED, _SAVED))
-    is_stamp = "Software" in found and "Model" not in found  # a camera names its firmware too
-    if taken := recorded.get(TAKEN) or digitized or (set() if is_stamp else saved):
+    if taken := recorded.get(TAKEN) or digitized or (set() if is_stamped(found) else saved):
         recorded[TAKEN] = {time for time in taken if not any(other.startswith(f"{time} ") for other in taken)}
     if digitized - taken:
         recorded[_DIGITIZED] = digitized - taken
@@ -91,6 +90,11 @@ def lacking(recorded: Recorded, keeper: Recorded) -> Recorded:
     return {field: values for field, values in missing.items() if values}
 
 
+def is_stamped(tags: Container[str]) -> bool:
+    """Whether the tag `DateTime` only says when an editor saved the file. A camera names its firmware too."""
+    return "Software" in tags and "Model" not in tags
+
+
 def is_common(field: str) -> bool:
     """Whether a reason can name it in plain words."""
     return field in _FIELDS or field in ("a position", "a color space", _DIGITIZED)
@@ -104,7 +108,7 @@ def _by_name(tags: Tags) -> dict[str, list[str]]:
         elif name == "UserComment" and isinstance(value, bytes):
             value = _user_comment(value)
         # A maker note is full of offsets, which any program that moves it must change.
-        if text := "present" if name == "MakerNote" else _text(value):
+        if text := "present" if name == "MakerNote" else as_text(value):
             found.setdefault(name, []).append(text)
     return found
 
@@ -114,7 +118,7 @@ def _plain(found: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
         yield "a color space", "Adobe RGB"
     for name, values in found.items():
         tag = name.lower().replace("creation time", "creationtime")
-        if not _ABOUT_THE_FILE.fullmatch(tag):
+        if not re.fullmatch(_ABOUT_THE_FILE, tag):
             field = _FIELD_OF_TAG.get(tag, name)
             for value in values:
                 if field == "keywords":
@@ -122,7 +126,7 @@ def _plain(found: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
                 elif field == TAKEN_FRACTION:
                     yield field, value.rstrip("0") or "0"
                 elif (field, value) != ("a rating", "0") and not (
-                    field == "a caption" and _ENCODERS_COMMENT.fullmatch(value)
+                    field == "a caption" and re.fullmatch(_ENCODERS_COMMENT, value)
                 ):
                     yield field, value
 
@@ -147,7 +151,7 @@ def _iptc_times(found: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
             yield field, " ".join(parts)
 
 
-def _times(field: str, text: str) -> Iterator[tuple[str, str]]:
+def time_fields(field: str, text: str) -> Iterator[tuple[str, str]]:
     """One spelling, with the fraction and the zone apart, as EXIF has them."""
     if not (found := _TIME.match(text)):
         yield from [(field, text)] if re.search(r"\w", text) else []
@@ -167,9 +171,9 @@ def _user_comment(value: bytes) -> bytes | str:
     return text if code in (b"ASCII\0\0\0", bytes(8)) else value
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, tuple):
-        return " ".join(map(_text, value))
+        return " ".join(map(as_text, value))
     if isinstance(value, numbers.Real):
         return f"{float(value):.10g}"
     if isinstance(value, bytes):
@@ -182,5 +186,5 @@ def _text(value: object) -> str:
     with contextlib.suppress(UnicodeError):  # Pillow takes all text for Latin-1, and most programs write UTF-8
         text = text.encode("latin-1").decode()
     if re.fullmatch(r"-?\d{1,10}/[1-9]\d{0,9}", text):
-        return _text(Fraction(text))
+        return as_text(Fraction(text))
     return unicodedata.normalize("NFC", text)
