@@ -100,12 +100,10 @@ class SelectedFiles:
     @functools.cached_property
     def contents(self) -> Ints:
         """The ids of the distinct pictures, in order."""
-        place, parameters = self.place(scanning=True)
-        rest = f"FROM files INDEXED BY files_by_content WHERE {IS_INDEXED} AND {place}"
-        chosen = np.flatnonzero(np.bincount(self._integers("content", rest, parameters)))
-        for passing in self._passing_each_filter():
-            chosen = chosen[np.isin(chosen, passing, kind="table")]
-        return chosen
+        chosen = self._apart_from_time
+        if period := self.selection.filters.period:
+            chosen = _common(chosen, self._integers("content", "FROM facts WHERE taken BETWEEN ? AND ?", [*period]))
+        return np.flatnonzero(np.bincount(chosen))
 
     @functools.cached_property
     def count(self) -> int:
@@ -114,13 +112,11 @@ class SelectedFiles:
 
     @functools.cached_property
     def undated(self) -> int:
-        """How many a filter on the time taken leaves out for having none, though they pass the others."""
+        """How many paths a filter on the time taken leaves out for having none, though they pass the others."""
         if not self.selection.filters.period:
             return 0
-        others = dataclasses.replace(self.selection, filters=self.selection.filters._replace(period=None))
-        chosen, parameters = SelectedFiles(self.catalogue, others)._chosen
-        dated = "SELECT content FROM facts WHERE taken NOT NULL"
-        return self._count(f"{chosen} AND content NOT IN ({dated})", parameters)
+        chosen, undated = self._apart_from_time, self._integers("content", "FROM facts WHERE taken IS NULL", [])
+        return len(_common(chosen, undated)) + len(self.catalogue.lacking_facts(chosen))
 
     @functools.cached_property
     def file_ids(self) -> Ints:
@@ -140,8 +136,7 @@ class SelectedFiles:
         """The contents that more than one path holds."""
         place, parameters = self.place(scanning=True)
         repeated = f"SELECT content FROM files WHERE {IS_INDEXED} AND {place} GROUP BY content HAVING count(*) > 1"
-        contents = self._integers("content", f"FROM ({repeated})", parameters)
-        return contents[np.isin(contents, self.contents)]
+        return _common(self._integers("content", f"FROM ({repeated})", parameters), self.contents)
 
     def paths_with(self, contents: Iterable[int]) -> dict[int, list[File]]:
         """Every selected path to each content, in order; links give one file several."""
@@ -191,16 +186,24 @@ class SelectedFiles:
             return f"{IS_INDEXED} AND {place}", parameters
         return f"{IS_INDEXED} AND {place} AND +content {IN_LIST}", [*parameters, as_list(self.contents)]
 
-    def _passing_each_filter(self) -> Iterable[Ints]:
-        filters = self.selection.filters
-        if filters.period:
-            yield self._integers("content", "FROM facts WHERE taken BETWEEN ? AND ?", [*filters.period])
+    @functools.cached_property
+    def _apart_from_time(self) -> Ints:
+        """The content of each path that passes the other filters."""
+        (place, parameters), filters = self.place(scanning=True), self.selection.filters
+        chosen = self._integers(
+            "content", f"FROM files INDEXED BY files_by_content WHERE {IS_INDEXED} AND {place}", parameters
+        )
         if filters.camera_words:
             cameras = self._rows("SELECT DISTINCT camera FROM facts WHERE camera NOT NULL", [])
             fitting = json.dumps([camera for (camera,) in cameras if filters.fit_camera(camera)])
-            yield self._integers("content", f"FROM facts WHERE camera NOT NULL AND camera {IN_LIST}", [fitting])
+            chosen = _common(
+                chosen, self._integers("content", f"FROM facts WHERE camera NOT NULL AND camera {IN_LIST}", [fitting])
+            )
         if filters.min_side:
-            yield self._integers("id", "FROM contents WHERE min(width, height) >= ?", [filters.min_side])
+            chosen = _common(
+                chosen, self._integers("id", "FROM contents WHERE min(width, height) >= ?", [filters.min_side])
+            )
+        return chosen
 
     def _files(self, condition: str, ids: Iterable[int]) -> list[File]:
         found = self.catalogue.files(condition, [as_list(ids)])
@@ -226,6 +229,10 @@ class SelectedFiles:
 
     def _integers(self, column: str, rest: str, parameters: list[object]) -> Ints:
         return self.catalogue.database.integers(column, rest, parameters)
+
+
+def _common(contents: Ints, passing: Ints) -> Ints:
+    return contents[np.isin(contents, passing, kind="table")]
 
 
 def _absolute(named: Any) -> Path:
