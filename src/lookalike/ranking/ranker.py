@@ -25,9 +25,15 @@ class Ranking(NamedTuple):
 def rank(matrix: SignatureMatrix, method: Describer, probes: Sequence[Probe], count: int, *, exact: bool) -> Ranking:
     reranker = method if isinstance(method, Method) and method.reranks else None
     count = max(count, neighborhood.POOL if reranker else 0)
+    weights = np.array([probe.weight for probe in probes])
 
     def combined(rows: Codes) -> Floats:
-        return np.asarray(sum(probe.weight * probe.score(probe.likeness(rows), math.inf) for probe in probes))
+        return np.asarray(
+            sum(
+                weight * probe.score(probe.likeness(rows), math.inf)
+                for weight, probe in zip(weights, probes, strict=True)
+            )
+        )
 
     if len(probes) == 1:
         found = matrix.best(probes[0].likeness, count, None if exact else probes[0].signature)
@@ -37,7 +43,7 @@ def rank(matrix: SignatureMatrix, method: Describer, probes: Sequence[Probe], co
         scores = found.likeness.clip(0, 1)
     if not (reranker and len(scores)):
         return Ranking(found.contents, neighborhood.places(found.likeness), scores, found.likeness)
-    examples, weights = np.array([probe.signature for probe in probes]), np.array([probe.weight for probe in probes])
+    examples = np.array([probe.signature for probe in probes])
     places = neighborhood.rerank(reranker, examples, weights, found.codes, found.likeness)
     order = np.argsort(places, kind="stable")
     return Ranking(found.contents[order], places[order], neighborhood.descending(scores[order]), found.likeness[order])
