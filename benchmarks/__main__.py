@@ -7,7 +7,19 @@ import sys
 
 from lookalike.machine import usable_cores
 
-NAMES = ["papers", "quality", "copies", "clearing", "peers", "scale", "features", "serving", "writer"]
+NAMES = [
+    "papers",
+    "quality",
+    "copies",
+    "clearing",
+    "bursts",
+    "grouping",
+    "peers",
+    "scale",
+    "features",
+    "serving",
+    "writer",
+]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

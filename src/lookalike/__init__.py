@@ -8,6 +8,7 @@ from lookalike.errors import LookalikeError, PictureError, StoreError, UsageErro
 
 if TYPE_CHECKING:
     from lookalike.clearing.group import Group
+    from lookalike.grouping.graph import Pair
     from lookalike.index import Index
     from lookalike.indexing.indexer import Report
     from lookalike.matching.finder import Copy
@@ -26,6 +27,7 @@ _MODULE_OF = {
     "Index": "index",
     "Match": "ranking.search",
     "Method": "methods.base",
+    "Pair": "grouping.graph",
     "Progress": "progress",
     "Report": "indexing.indexer",
     "compare": "pairs",
@@ -34,8 +36,8 @@ _MODULE_OF = {
     "same": "pairs",
 }
 __all__ = [
-    "Copy", "Group", "Index", "LookalikeError", "Match", "Method", "PictureError", "Progress", "Report",
-    "StoreError", "UsageError", "compare", "describe", "read_picture", "same",
+    "Copy", "Group", "Index", "LookalikeError", "Match", "Method", "Pair", "PictureError", "Progress",
+    "Report", "StoreError", "UsageError", "compare", "describe", "read_picture", "same",
 ]  # fmt: skip
 
 

@@ -12,15 +12,18 @@ import platformdirs
 from lookalike import arguments
 from lookalike.arrays import Ints
 from lookalike.clearing import moves, plan, undo
-from lookalike.clearing.duplicates import Policy, find_groups
+from lookalike.clearing.duplicates import Policy, find_groups, find_pairs
 from lookalike.clearing.group import Group
 from lookalike.clearing.keeper import Keep
-from lookalike.clearing.places import FolderSet
+from lookalike.clearing.missing import missing_files
+from lookalike.clearing.places import FolderSet, Places
 from lookalike.clearing.plan import Plan
+from lookalike.clearing.rule import Rule
 from lookalike.clearing.undo import Cleared
 from lookalike.errors import PictureError, UsageError
+from lookalike.grouping.builder import GraphBuilder, describers_for
 from lookalike.grouping.dismissed import Dismissal, Dismissed
-from lookalike.grouping.families import Level
+from lookalike.grouping.graph import Graph, Level, Pair
 from lookalike.indexing.indexer import Indexer, Report
 from lookalike.indexing.workers import Workers
 from lookalike.matching.finder import CHECK_SIDE, Copy, find_copies
@@ -48,6 +51,7 @@ from lookalike.store.journal import Journal, Moved
 from lookalike.store.migrations import FORMAT
 from lookalike.store.records import File, Folders, Skipped
 from lookalike.store.selection import SelectedFiles, Selection, Where
+from lookalike.store.videos import Videos
 
 SomeFolders = PathLike | Sequence[PathLike] | None
 
@@ -182,13 +186,37 @@ class Index:
         keep: Keep = "best",
         protect: SomeFolders = None,
         prefer: SomeFolders = None,
+        min_score: float = 0,
+        executor: Executor | None = None,
         **filters: Unpack[FilterOptions],
     ) -> list[Group]:
         """Groups of the same picture. With `against`, only those that have files in and outside that folder."""
-        policy = Policy(level, keep, _folders(against), _folders(protect), _folders(prefer))
-        describers = [Fingerprint(), Keypoints()] if level == "edited" else [Fingerprint()]
-        selected = self._described(policy.widened(Selection.of(folder, **filters)), *describers)
-        return find_groups(self._cache, selected, policy, self._progress)
+        policy = Policy(level, _folders(against), min_score, keep, _folders(protect), _folders(prefer))
+        return find_groups(*self._graph(Selection.of(folder, **filters), policy, executor), policy)
+
+    def pairs(
+        self,
+        folder: Where = None,
+        *,
+        level: Level = "same",
+        against: PathLike | None = None,
+        min_score: float = 0,
+        executor: Executor | None = None,
+        **filters: Unpack[FilterOptions],
+    ) -> list[Pair]:
+        """The pairs that those groups are made of, the closest first."""
+        policy = Policy(level, _folders(against), min_score)
+        return find_pairs(*self._graph(Selection.of(folder, **filters), policy, executor), policy)
+
+    def missing(self, folder: PathLike, *, against: PathLike) -> list[Path]:
+        """Every file in `folder`, picture or not, that would be lost if only `against` were kept."""
+        (card,), policy = _folders(folder), Policy("same", _folders(against))
+        if not card.is_dir() or FolderSet((card,)).covers(policy.against[0]):
+            raise UsageError(f"{card} must be a folder, apart from {policy.against[0]}; compare two separate folders")
+        graph, _ = self._graph(Selection.of(card), policy, None)
+        return missing_files(
+            card, policy.against[0], graph, Rule(graph, Places()), Dismissed(self._catalogue), self._progress
+        )
 
     def write_plan(self, path: PathLike, groups: Sequence[Group]) -> None:
         """A CSV file with a row for each file, whose `action` a person can change."""
@@ -245,6 +273,10 @@ class Index:
     def has_pictures(self, folder: Where = None) -> bool:
         """Known sooner than their number."""
         return not self._cache.selected(Selection.of(folder)).is_empty()
+
+    def has_videos(self, folder: Where = None) -> bool:
+        """`duplicates` lists those too."""
+        return bool(Videos(self._cache.selected(Selection.of(folder))).files())
 
     def count_undated(self, folder: Where = None, **filters: Unpack[FilterOptions]) -> int:
         """How many of them `taken` leaves out because they have no date."""
@@ -312,6 +344,17 @@ class Index:
         """For evaluation: whole rankings of a folder's `files`, as positions in that list, one at a time."""
         selected = self._described(Selection.of(folder), chosen := get_method(method))
         return search.orders(chosen, self._cache.matrix(chosen, selected), selected, files, queries)
+
+    def _graph(self, selection: Selection, policy: Policy, executor: Executor | None) -> tuple[Graph, SelectedFiles]:
+        """With a verdict on each likely pair, from the store or from the workers."""
+        selection = policy.widened(selection)
+        if policy.level == "similar":
+            self._complete(selection, None)  # for the times taken
+        selected = self._described(selection, *describers_for(policy.level))
+        workers = Workers(None if executor else self._workers, executor)
+        with self._cache.lock("graph"):
+            builder = GraphBuilder(self._cache, selected, workers, self._progress, policy.side_of)
+            return builder.graph(policy.level, policy.min_score), selected
 
     def _selected(self, selection: Selection) -> SelectedFiles:
         """With the facts that its filters need."""

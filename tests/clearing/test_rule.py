@@ -285,10 +285,9 @@ def test_a_phones_motion_photo_is_the_keeper_of_its_still(judged, data):
 
 def test_a_held_file_is_the_keeper_of_its_own_copies(index, folder):
     captioned, placed = shot(exif=exif({270: "At dawn"})), shot(exif=exif(gps=POSITION))
-    groups = groups_of(index, folder, {"a.jpg": placed, "b.jpg": placed, "c.jpg": captioned, "d.jpg": captioned})
-    assert [
-        (group.keep.stem, [path.stem for path in group.spare], [path.stem for path in group.held]) for group in groups
-    ] == [("a", ["b"], ["c"]), ("c", ["d"], [])]
+    (group,) = groups_of(index, folder, {"a.jpg": placed, "b.jpg": placed, "c.jpg": captioned, "d.jpg": captioned})
+    assert (group.keep.stem, list(group.held)) == ("a", [folder / "c.jpg"])
+    assert {path.stem: group.keeper_of(path).path.stem for path in group.spare} == {"b": "a", "d": "c"}
 
 
 # Companions

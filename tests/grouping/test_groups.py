@@ -56,7 +56,7 @@ def test_pages_that_look_alike_from_afar_are_each_read_once(index, folder, monke
     dice, decoded, rasters = random.Random(0), [], verified_file.rasters
     monkeypatch.setattr(verified_file, "rasters", lambda *given: (decoded.append(1), rasters(*given))[1])
     pages = {f"{number}.png": saved(near_misses.page([words(dice, 30) for _ in range(40)])) for number in range(12)}
-    assert (groups_of(index, folder, pages), len(decoded)) == ([], 12)
+    assert (groups_of(index, folder, pages, executor=HERE), len(decoded)) == ([], 12)
 
 
 def test_flat_pictures_one_level_apart_are_not_grouped(index, folder):
@@ -105,11 +105,12 @@ def test_a_raw_file_and_its_jpeg_are_not_grouped(index, folder, data):
     assert grouped(index, folder, files) == [["a", "c"]]
 
 
-def test_nothing_joins_by_way_of_another(index, folder):
+def test_what_joins_by_way_of_another_is_held(index, folder):
     base = np.asarray(PHOTO) // 2
     files = {f"{name}.jpg": jpeg(Image.fromarray(base + 2 * step), 95) for step, name in enumerate("abc")}
     assert lookalike.same(files["b.jpg"], files["c.jpg"])
-    assert sorted(map(sorted, grouped(index, folder, files))) == [["a", "b"], ["b", "c"]]
+    (group,) = groups_of(index, folder, files, keep="oldest")
+    assert (group.spare, "by way of another" in group.held[folder / "c.jpg"]) == ([], True)
 
 
 def test_thousands_of_identical_and_blank_files_make_one_group_each(index, folder):

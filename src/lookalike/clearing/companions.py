@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lookalike.pictures.formats import has_picture_extension, is_picture
+from lookalike.pictures.formats import has_picture_extension, has_video_extension, is_picture
 from lookalike.pictures.read import digest_of_file
 from lookalike.pictures.walk import is_placeholder
 
@@ -43,6 +43,11 @@ class Companions:
     def of(self, picture: Path) -> list[Path]:
         return list(self._of(picture))
 
+    def picture_of(self, video: Path) -> Path | None:
+        """The picture that a video is a companion of."""
+        pictures = self._listing(video.parent).pictures
+        return next((video.with_name(pictures[key][0]) for key in _beginnings(video.name) if key in pictures), None)
+
     def is_matched(self, companion: Path, picture: Path, keeper: Path) -> bool:
         """Whether the keeper has an equal one."""
         role = self._of(picture)[companion].role
@@ -61,11 +66,14 @@ class Companions:
 
     def _found(self, picture: Path) -> dict[Path, _Companion]:
         listing, beside = self._listing(picture.parent), picture.parent.joinpath
+        is_video = has_video_extension(os.fsencode(picture.name))  # then `a (2).mp4` is no companion of `a.mp4`
         return {
             beside(name): _Companion(_role(name, key), list(map(beside, listing.pictures.get(key, ()))))
             for key in _keys(picture.name)
             for name in listing.others.get(key, ())
-            if name != picture.name and not is_picture(beside(name))
+            if name != picture.name
+            and not (is_video and has_video_extension(os.fsencode(name)))
+            and not is_picture(beside(name))
         }
 
 

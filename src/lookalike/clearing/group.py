@@ -1,11 +1,11 @@
-"""A keeper and the files that are related to it."""
+"""A keeper and the files that are related to it, or to each other."""
 
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
 from lookalike.clearing.places import Places
-from lookalike.grouping.families import Level
+from lookalike.grouping.graph import Level
 from lookalike.store.records import File
 
 
@@ -14,10 +14,11 @@ class Group:
     """Each of the `others` is either `spare`, and may go, or `held`."""
 
     level: Level
-    files: Sequence[File]  # the keeper first; every other was checked against it
+    files: Sequence[File]  # the keeper first
     reason: str  # why the keeper was chosen
     protected: frozenset[Path] = frozenset()  # those of the held that lie in a protected folder
     held: dict[Path, str] = dataclasses.field(default_factory=dict)  # each with the reason why it must stay
+    replaced_by: dict[Path, File] = dataclasses.field(default_factory=dict)  # for a spare copy of a held file
     places: Places = dataclasses.field(default_factory=Places, repr=False, compare=False)  # to check again
 
     @property
@@ -31,6 +32,10 @@ class Group:
     @property
     def spare(self) -> list[Path]:
         return [file.path for file in self.spare_files]
+
+    def keeper_of(self, spare: Path) -> File:
+        """The file that holds all that a spare one does."""
+        return self.replaced_by.get(spare, self.files[0])
 
     @property
     def spare_files(self) -> list[File]:

@@ -1,6 +1,6 @@
-"""Divide each family of related files into groups, each around the file that makes the most others spare."""
+"""Make a group of each family of related files, around the file that makes the most others spare."""
 
-import dataclasses
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -9,10 +9,8 @@ from typing import Literal, TypeAlias
 from lookalike.clearing.group import Group
 from lookalike.clearing.places import FolderSet
 from lookalike.clearing.rule import Rule
-from lookalike.grouping.dismissed import Dismissed
-from lookalike.grouping.families import Level
-from lookalike.grouping.verdicts import Verdicts
-from lookalike.matching.sameness import DIFFERENT
+from lookalike.grouping.graph import Graph, Level
+from lookalike.matching.sameness import Sameness
 from lookalike.store.records import File
 
 Keep: TypeAlias = Literal["best", "oldest", "newest"]
@@ -27,8 +25,8 @@ _LOSSY_FORMATS = ("JPEG", "HEIF", "AVIF")
 class Keepers:
     """For one run over all families, since two of them may share a companion."""
 
-    def __init__(self, rule: Rule, verdicts: Verdicts, dismissed: Dismissed, keep: Keep, prefer: FolderSet) -> None:
-        self._rule, self._verdicts, self._dismissed = rule, verdicts, dismissed
+    def __init__(self, rule: Rule, graph: Graph, keep: Keep, prefer: FolderSet) -> None:
+        self._rule, self._graph = rule, graph
         self._leaving: set[Path] = set()
         # These come before the number of files made spare, and the next ones only break a tie.
         self._demands: list[_Preference] = [
@@ -48,81 +46,80 @@ class Keepers:
             ("has the shortest path", lambda file: len(str(file.path))),
         ]
 
-    def groups(self, level: Level, family: Sequence[File]) -> list[Group]:
-        """A held file may have spare copies of its own. It is then the keeper of a further group."""
-        if len(family) < 2:
-            return []
+    def group(self, level: Level, family: Sequence[File]) -> Group:
         demands = {file: _measures(self._demands, file) for file in family}
-        remaining = sorted(family, key=lambda file: (demands[file], _measures(self._among_equals, file), file.path))
-        covered, listed, found = _Covered(self._rule, self._are_related), set[File](), []
-        while len(remaining) > 1:
-            candidates = [file for file in remaining if demands[file] == demands[remaining[0]]]
-            keeper = self._best(candidates, remaining, covered)
-            remaining.remove(keeper)
-            if covered.by(keeper, remaining) or not listed.issuperset([keeper, *remaining]):
-                group = self._group(level, keeper, remaining)
-                if group and (group.spare or not listed.issuperset(group.files)):
-                    found.append(group)
-                    listed.update(group.files)
-                    remaining = [file for file in remaining if file.path not in self._leaving]
-        return [group for group in map(self._without_later_spares, found) if group.others]
-
-    def _best(self, candidates: list[File], remaining: list[File], covered: "_Covered") -> File:
-        counts, beaten = {}, set[File]()
-        for file in candidates:
-            if file not in beaten:  # what makes a file spare covers all that that file could
-                beaten.update(spares := covered.by(file, remaining))
-                counts[file] = len(spares)
-        tied = [file for file in counts if counts[file] == max(counts.values())]
-        pictures = {file.content: file for file in reversed(tied)}  # each by its best file
-        poorer_than = {
-            file: sum(self._verdicts.on(file, other).poorer == 0 for other in pictures.values())
-            for file in pictures.values()
-        }
-        return min((file for file in tied if file in poorer_than), key=poorer_than.__getitem__)
-
-    def _group(self, level: Level, keeper: File, remaining: list[File]) -> Group | None:
-        members, held = [keeper], {}
-        for file in remaining:
-            is_apart = self._dismissed and any(self._dismissed.are_apart(file, member) for member in members)
-            if not is_apart and self._are_related(keeper, file):
-                members.append(file)
-                if reasons := [reason.held for reason in self._rule.reasons(file, keeper, self._leaving)]:
-                    held[file.path] = "; ".join(reasons)
-                else:
+        files = sorted(family, key=lambda file: (demands[file], _measures(self._among_equals, file), file.path))
+        covered = self._covered(files)
+        candidates = [file for file in covered if demands[file] == demands[files[0]]]
+        keeper = self._best_shot(candidates) if level == "similar" else self._best(candidates, covered)
+        # A held file may have spare copies of its own.
+        replaced_by, staying = dict[Path, File](), {keeper}
+        for source in dict.fromkeys([keeper, *sorted(covered, key=lambda file: (demands[file], -len(covered[file])))]):
+            for file in covered[source] if source.path not in replaced_by else ():
+                if (
+                    file not in staying
+                    and file.path not in replaced_by
+                    and not any(self._rule.reasons(file, source, self._leaving))
+                ):
+                    replaced_by[file.path] = source
+                    staying.add(source)
                     self._leaving.add(file.path)
-        if len(members) == 1:
-            return None
-        protected = frozenset(filter(self._rule.places.protects, held))
-        return Group(level, members, f"it {next(self._merits(*members[:2]))}", protected, held, self._rule.places)
+        others = [file for file in files if file != keeper]
+        held = {file.path: self._why_held(file, keeper) for file in others if file.path not in replaced_by}
+        return Group(
+            level, [keeper, *others], f"it {next(self._merits(level, keeper, others[0]))}",
+            frozenset(filter(self._rule.places.protects, held)), held,
+            {path: source for path, source in replaced_by.items() if source != keeper}, self._rule.places,
+        )  # fmt: skip
 
-    def _merits(self, keeper: File, other: File) -> Iterator[str]:
+    def _covered(self, files: list[File]) -> dict[File, list[File]]:
+        """The files that each would make spare. One that an earlier file makes spare could do no better."""
+        holders: dict[int, list[File]] = {}
+        for file in files:
+            holders.setdefault(file.content, []).append(file)
+        covered, beaten = dict[File, list[File]](), set[File]()
+        for source in (file for file in files if file not in beaten):
+            copies = (
+                file for content in sorted(self._graph.held_by(source.content)) for file in holders.get(content, ())
+            )
+            covered[source] = [file for file in copies if file != source and self._rule.is_spare(file, source)]
+            beaten.update(covered[source])
+        return covered
+
+    def _best(self, candidates: list[File], covered: dict[File, list[File]]) -> File:
+        most = max(len(covered[file]) for file in candidates)
+        tied = [file for file in candidates if len(covered[file]) == most]
+        rivals = {file.content for file in tied}
+
+        def richer_rivals(file: File) -> int:
+            near = rivals.intersection(self._graph.neighbors(file.content))
+            return sum(self._graph.verdict(file.content, rival).poorer == 0 for rival in near)
+
+        return min(tied, key=richer_rivals)
+
+    def _best_shot(self, candidates: list[File]) -> File:
+        """A small copy or a crop looks sharper for each of its pixels, so those do not count."""
+        contents, most = {file.content for file in candidates}, max(file.width * file.height for file in candidates)
+        copies = {
+            one
+            for content in contents
+            for one in self._graph.held_by(content)
+            if content not in self._graph.held_by(one)
+        }
+        whole = [file for file in candidates if file.width * file.height >= most / 2 and file.content not in copies]
+        merits = {content: found.merit for content in contents if (found := self._graph.inspections.get(content))}
+        return max(whole or candidates, key=lambda file: merits.get(file.content, -math.inf))
+
+    def _why_held(self, file: File, keeper: File) -> str:
+        return "; ".join(reason.held for reason in self._rule.reasons(file, keeper, self._leaving))
+
+    def _merits(self, level: Level, keeper: File, other: File) -> Iterator[str]:
         yield from (merit for merit, measure in self._demands if measure(keeper) < measure(other))
+        if level == "similar" and self._graph.verdict(keeper.content, other.content).sameness < Sameness.TURNED:
+            yield "is the sharpest and best exposed shot"
         yield from filter(None, (reason.merit for reason in self._rule.reasons(keeper, other)))
         yield from (merit for merit, measure in self._among_equals if measure(keeper) < measure(other))
         yield "comes first by name" if keeper.path < other.path else "makes the most others spare"
-
-    def _are_related(self, first: File, second: File) -> bool:
-        return not self._dismissed.are_apart(first, second) and self._verdicts.on(first, second) != DIFFERENT
-
-    def _without_later_spares(self, group: Group) -> Group:
-        held = {path: reason for path, reason in group.held.items() if path not in self._leaving}
-        files = [file for file in group.files if file.path in held or file.path not in group.held]
-        return dataclasses.replace(group, files=files, held=held)
-
-
-class _Covered:
-    """The files that each would make spare, worked out once."""
-
-    def __init__(self, rule: Rule, are_related: Callable[[File, File], bool]) -> None:
-        self._rule, self._are_related = rule, are_related
-        self._known: dict[File, set[File]] = {}
-
-    def by(self, keeper: File, remaining: list[File]) -> set[File]:
-        if keeper not in self._known:
-            others = (file for file in remaining if file != keeper and self._rule.is_spare(file, keeper))
-            self._known[keeper] = {file for file in others if self._are_related(keeper, file)}
-        return self._known[keeper].intersection(remaining) if self._known[keeper] else set()
 
 
 def _measures(preferences: list[_Preference], file: File) -> list[float]:

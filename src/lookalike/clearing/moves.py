@@ -17,7 +17,7 @@ from lookalike.clearing.rule import lacks_companions
 from lookalike.clearing.undo import Cleared, roll_back
 from lookalike.errors import PictureError, UsageError
 from lookalike.grouping.dismissed import Dismissed
-from lookalike.grouping.families import Level
+from lookalike.grouping.graph import Level
 from lookalike.pictures.read import digest_of_file
 from lookalike.pictures.walk import Stamp, stamp_of
 from lookalike.store.journal import Entry, Journal
@@ -38,8 +38,10 @@ class Removal(NamedTuple):
 
 
 def check_level(level: Level) -> None:
-    if level == "edited":
-        raise UsageError("edited copies differ from each other, so they are never cleared unseen; use --csv and clear")
+    if level in ("edited", "similar"):
+        raise UsageError(
+            f"{level} pictures differ from each other, so they are never cleared unseen; use --csv and clear"
+        )
 
 
 def check_destination(folder: Path, roots: Folders) -> None:
@@ -54,9 +56,9 @@ def removals_of(groups: Sequence[Group]) -> list[Removal]:
     for group in groups:
         check_level(group.level)
     return [
-        Removal(Known(file.path, file.digest), Known(group.keep, group.files[0].digest), afresh[id(group.places)])
+        Removal(Known(file.path, file.digest), Known(keeper.path, keeper.digest), afresh[id(group.places)])
         for group in groups
-        for file in group.spare_files
+        for file, keeper in ((file, group.keeper_of(file.path)) for file in group.spare_files)
     ]
 
 

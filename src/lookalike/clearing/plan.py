@@ -49,15 +49,10 @@ class _Row(NamedTuple):
 
 
 def write_plan(path: Path, groups: Sequence[Group]) -> None:
-    """Groups that share a file become one, so that each file has one row."""
-    rows: dict[Path, list[object]] = {}
-    for group, number in sorted(zip(groups, _numbers(groups), strict=True), key=lambda pair: pair[1]):
-        for file in group.files:
-            if file.path not in rows or file.path == group.keep:
-                rows[file.path] = _cells(file, group, number)
+    rows = (_cells(file, group, number) for number, group in enumerate(groups, 1) for file in group.files)
     # The byte order mark tells Excel that it is UTF-8. No cell starts as a formula does.
     with path.open("w", encoding="utf-8-sig", newline="") as stream:
-        csv.writer(stream).writerows([_COLUMNS, *rows.values()])
+        csv.writer(stream).writerows([_COLUMNS, *rows])
 
 
 def read_plan(path: Path, roots: Folders) -> Plan:
@@ -80,26 +75,14 @@ def read_plan(path: Path, roots: Folders) -> Plan:
     return Plan(removals)
 
 
-def _numbers(groups: Sequence[Group]) -> list[int]:
-    leader_of: dict[Path, Path] = {}
-
-    def leader(path: Path) -> Path:
-        while leader_of.setdefault(path, path) != path:
-            path = leader_of[path]
-        return path
-
-    for group in groups:
-        for other in group.others:
-            leader_of[leader(other)] = leader(group.keep)
-    numbers: dict[Path, int] = {}
-    return [numbers.setdefault(leader(group.keep), len(numbers) + 1) for group in groups]
-
-
 def _cells(file: File, group: Group, number: int) -> list[object]:
     is_keeper = file.path == group.keep
     status = "keeper" if is_keeper else "held" if file.path in group.held else "spare"
     reason = readable(group.reason if is_keeper else group.held.get(file.path, ""))
-    keeper, checksum = "" if is_keeper else _spelled(group.keep), _CHECKSUM_PREFIX + file.digest.hex()
+    keeper, checksum = (
+        "" if is_keeper else _spelled(group.keeper_of(file.path).path),
+        _CHECKSUM_PREFIX + file.digest.hex(),
+    )
     action = "clear" if status == "spare" else "keep"
     return [action, number, status, _spelled(file.path), reason, file.width, file.height, file.size, keeper, checksum]
 

@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 from lookalike.clearing.companions import Companions, desktop_tags
 from lookalike.clearing.places import Places, is_linked
-from lookalike.errors import PictureError
-from lookalike.grouping.verdicts import Verdicts
+from lookalike.grouping.graph import Graph
 from lookalike.matching.sameness import Sameness
-from lookalike.pictures.containers import Payloads
-from lookalike.pictures.recorded import Recorded, is_common, lacking
-from lookalike.store.records import File
+from lookalike.pictures.recorded import is_common, lacking
+from lookalike.store.records import VIDEO, File
 
+_DIFFERENCES = {
+    Sameness.EDITED: "is cropped or edited differently from the keeper",
+    Sameness.SIMILAR: "is another shot than the keeper",
+    Sameness.DIFFERENT: "is related to the keeper only by way of another file",
+}
 _MOST_LISTED, _LONGEST_VALUE = 6, 80
 
 
@@ -25,11 +28,10 @@ class Reason(NamedTuple):
 
 
 class Rule:
-    def __init__(self, verdicts: Verdicts, places: Places) -> None:
+    def __init__(self, graph: Graph, places: Places) -> None:
         self.places = places
-        self._verdicts = verdicts
+        self._graph = graph
         self._companions = Companions()
-        self._holdings: dict[int, tuple[Recorded, Payloads]] = {}
         self._desktop_tags = functools.cache(desktop_tags)
         self.is_linked = functools.cache(is_linked)
         self._reason_to_stay = functools.cache(places.reason_to_stay)
@@ -41,6 +43,12 @@ class Rule:
         """None if it is spare, given that the files in `leaving` go too. Those that cost least come first."""
         if reason := self._reason_to_stay(file.path):
             yield Reason(reason, reason)
+        if file.format == VIDEO and (picture := self._companions.picture_of(file.path)):
+            yield Reason(f"belongs to {picture.name}", f"belongs to {picture.name}")
+        yield from self.losses(file, keeper, leaving)
+
+    def losses(self, file: File, keeper: File, leaving: Container[Path] = ()) -> Iterator[Reason]:
+        """Those of the reasons that are not about the file's place."""
         if self.is_linked(keeper.path):
             yield Reason("is the same only as a link, which may break", "is a file, not a link")
         if missing := self._desktop_tags(file.path).items() - self._desktop_tags(keeper.path).items():
@@ -52,11 +60,11 @@ class Rule:
             if file.content != keeper.content:
                 yield from self._by_picture(file, keeper)
                 yield from self._by_holdings(file, keeper)
-        except (OSError, PictureError) as error:
+        except OSError as error:
             yield Reason(f"cannot be checked: {error}", "cannot be checked")
 
     def _by_picture(self, file: File, keeper: File) -> Iterator[Reason]:
-        verdict = self._verdicts.on(keeper, file)
+        verdict = self._graph.verdict(keeper.content, file.content)
         if verdict.first_holds_second:
             return
         if verdict.sameness == Sameness.TURNED:
@@ -71,28 +79,25 @@ class Rule:
                 merit * (verdict.poorer == 0),
             )
         else:
-            yield Reason("is cropped or edited differently from the keeper", "")
+            yield Reason(_DIFFERENCES[verdict.sameness], "")
 
     def _by_holdings(self, file: File, keeper: File) -> Iterator[Reason]:
-        if self._verdicts.on(keeper, file).sameness <= Sameness.EDITED:
+        if self._graph.verdict(keeper.content, file.content).sameness <= Sameness.EDITED:
             return
-        (recorded, payloads), (kept_recorded, kept_payloads) = map(self._holdings_of, (file, keeper))
-        for name in dict.fromkeys(name for digest, name in payloads.items() if digest not in kept_payloads):
+        ours, kept = (self._graph.inspections.get(one.content) for one in (file, keeper))
+        if not (ours and kept):
+            yield Reason("cannot be checked, since it or the keeper cannot be read", "")
+            return
+        for name in dict.fromkeys(name for digest, name in ours.payloads.items() if digest not in kept.payloads):
             yield Reason(f"has {name} that the keeper lacks", f"has {name}")
-        missing = lacking(recorded, kept_recorded)
+        missing = lacking(ours.recorded, kept.recorded)
         for field in filter(is_common, missing):
-            theirs = f" (the keeper has {_listed(kept_recorded[field])})" if field in kept_recorded else ""
+            theirs = f" (the keeper has {_listed(kept.recorded[field])})" if field in kept.recorded else ""
             yield Reason(
                 f"has {field} that the keeper lacks: {_listed(missing[field])}{theirs}", "has the most metadata"
             )
         if rare := [field for field in missing if not is_common(field)]:
             yield Reason(f"has metadata that the keeper lacks: {_listed(rare)}", "has the most metadata")
-
-    def _holdings_of(self, file: File) -> tuple[Recorded, Payloads]:
-        if file.content not in self._holdings:
-            verified_file = self._verdicts.verified_file(file)
-            self._holdings[file.content] = verified_file.recorded, verified_file.payloads
-        return self._holdings[file.content]
 
 
 def lacks_companions(orphans: Iterable[Path]) -> str:

@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 for command in (
     *(search.search, search.copies, duplicates.duplicates, clearing.clear, clearing.undo, duplicates.dismiss),
-    *(serve.serve, index.index, index.status, index.forget),
+    *(duplicates.missing, serve.serve, index.index, index.status, index.forget),
     *(compare.compare, compare.describe, evaluate.evaluate, export.export),
 ):
     app.command(command.__name__)(with_option_groups(command))

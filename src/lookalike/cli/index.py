@@ -23,9 +23,7 @@ def index(
     exclude: options.ExcludeOption = None,
     retry: Annotated[bool, typer.Option("--retry", help="Try every skipped file again.")] = False,
     workers: options.WorkersOption = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Use a Dask cluster whose workers see the same files.")
-    ] = None,
+    scheduler: options.SchedulerOption = None,
     as_json: options.JsonOption = False,
     setup: Setup,
 ) -> None:

@@ -49,6 +49,9 @@ ExcludeOption = Annotated[
 FilesFromOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The files that this lists, or a result does; - for standard input.")
 ]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Use a Dask cluster whose workers see the same files.")
+]
 MinScoreOption = Annotated[float, typer.Option(metavar="S", help="Leave out results that score below this, 0 to 1.")]
 IncludeSelfOption = Annotated[bool, typer.Option("--include-self", help="List the query's own file too.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]

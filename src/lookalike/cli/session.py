@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from pathlib import Path
 
 from lookalike.cli.file_lists import listed_in
@@ -10,6 +11,7 @@ from lookalike.cli.options import Among, Setup
 from lookalike.cli.output import counted, note, progress_bar
 from lookalike.errors import UsageError
 from lookalike.index import Index
+from lookalike.indexing.cluster import dask_executor
 from lookalike.methods.base import Describer
 from lookalike.pictures.read import Source, read_bytes
 from lookalike.store.selection import Selection
@@ -22,17 +24,26 @@ def opened(setup: Setup, workers: int | None = None) -> Iterator[Index]:
         yield index
 
 
+@contextlib.contextmanager
+def cluster(scheduler: str | None) -> Iterator[Executor | None]:
+    with dask_executor(scheduler) if scheduler else contextlib.nullcontext((None, 0)) as (executor, _):
+        yield executor
+
+
 def selection_of(folders: Sequence[Path] | None, among: Among) -> Selection:
     paths = [*(folders or ()), *listed_in(among.files_from)] if among.files_from else folders or None
     return Selection.of(paths, taken=among.taken, camera=among.camera, min_side=among.min_side)
 
 
-def update(index: Index, selection: Selection, methods: Sequence[Describer | str], among: Among) -> None:
+def update(
+    index: Index, selection: Selection, methods: Sequence[Describer | str], among: Among, *, videos: bool = False
+) -> None:
     """Unless told not to. Then say what the answer will leave out."""
     # With a filter, only the pictures that pass it need the method's signatures.
     needed = [] if any(selection.filters) else methods
     skipped = [] if among.no_update else index.update(selection, method=needed, exclude=among.exclude).skipped
-    require_pictures(index, selection)
+    if not (videos and index.has_videos(selection)):
+        require_pictures(index, selection)
     if skipped:
         note(f"Skipped {counted(len(skipped), 'file')}; lookalike status says why.")
     note_excludes(index, selection, among.exclude)

@@ -1,49 +1,70 @@
-"""The pairs of pictures that are worth comparing: those with close fingerprints, in any orientation."""
+"""The pairs of pictures that are worth comparing. Each picture proposes only a few, however many look like it."""
 
-from collections.abc import Callable, Iterable
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from lookalike.arrays import Codes, Ints
-from lookalike.methods.fingerprint import MAX_ERROR, MAX_SHIFT, SIDE, error, orientations
+from lookalike.grouping.neighbors import nearest_pairs
+from lookalike.matching.inspection import Inspection
+from lookalike.matching.resemblance import same_shape, sketches_agree
+from lookalike.methods.fingerprint import MAX_ERROR, MAX_SHIFT, SIDE, orientations
+from lookalike.store.records import File
+
+ContentPair = tuple[int, int]  # the lower id first
+
+_BY_FINGERPRINT, _BY_SKETCH = 8, 5  # nearest others of each picture
+_BLOCK_PAIRS = 20_000
 
 
-class Neighbors:
-    """Sorted by brightness, each picture needs comparing with a short stretch only."""
+def stacked(blocks: Iterable[tuple[Ints, Codes]]) -> tuple[Ints, Codes]:
+    """All the contents of a matrix, and their signatures."""
+    parts = list(blocks) or [(np.empty(0, int), np.empty((0, 3 * SIDE * SIDE), np.uint8))]
+    return np.concatenate([contents for contents, _ in parts]), np.concatenate([codes for _, codes in parts])
 
-    def __init__(self, blocks: Iterable[tuple[Ints, Codes]]) -> None:
-        nothing = np.empty(0, int), np.empty((0, 3 * SIDE * SIDE), np.uint8)
-        contents, codes = map(np.concatenate, zip(nothing, *blocks, strict=True))
-        brightness = codes.mean(axis=1)
-        order = np.argsort(brightness, kind="stable")
-        self._contents, self._codes, brightness = contents[order], codes[order], brightness[order]
-        self._unoriented = _unoriented(self._codes)
-        self._starts = np.searchsorted(brightness, brightness - MAX_SHIFT).tolist()
-        self._ends = np.searchsorted(brightness, brightness + MAX_SHIFT, "right").tolist()
-        self._row_of = {content: row for row, content in enumerate(self._contents.tolist())}
 
-    def of(self, content: int) -> list[int]:
-        row = self._row_of.get(content)
-        return [] if row is None else self._contents[self._near(row, self._starts[row])].tolist()
+def close_fingerprints(contents: Ints, codes: Codes) -> Iterator[ContentPair]:
+    """In any orientation."""
+    pairs = nearest_pairs(_unoriented(codes), _BY_FINGERPRINT, MAX_ERROR * codes.shape[1] ** 0.5)
+    for block in np.array_split(pairs, 1 + len(pairs) // _BLOCK_PAIRS) if len(pairs) else ():
+        first, second = codes[block[:, 0]], codes[block[:, 1]].astype(np.float32)
+        errors = np.min([np.mean((turned - second) ** 2, axis=1) for turned in orientations(first)], axis=0)
+        is_close = (errors <= MAX_ERROR**2) & (np.abs(np.mean(first - second, axis=1)) <= MAX_SHIFT)
+        yield from map(tuple, np.sort(contents[block[is_close]]).tolist())
 
-    def crowded(self, progress: Callable[[int, int], None]) -> list[int]:
-        """The contents that have any neighbor."""
-        crowded = np.zeros(len(self._codes), bool)
-        for row in range(len(crowded)):
-            if len(near := self._near(row, row + 1)):
-                crowded[near] = crowded[row] = True
-            if row % 1000 == 0:
-                progress(row, len(crowded))
-        return list(map(int, self._contents[crowded]))
 
-    def _near(self, row: int, start: int) -> Ints:
-        near = start + np.flatnonzero(
-            error(self._unoriented[row], self._unoriented[start : self._ends[row]]) <= MAX_ERROR
-        )
-        if not len(near):
-            return near
-        errors = [error(turned, self._codes[near]) for turned in orientations(self._codes[row])]
-        return np.asarray(near[np.min(errors, axis=0) <= MAX_ERROR])
+def likely_same(crowd: list[File], inspections: Mapping[int, Inspection]) -> set[ContentPair]:
+    """Among pictures that look alike from afar, as pages and screenshots all do, go by their sketches."""
+    crowd = [file for file in crowd if file.content in inspections and len(inspections[file.content].sketches)]
+    if len(crowd) < 2:
+        return set()
+    # A lossless file can only be the same as another of its size if their samples are, and then the first will do.
+    firsts: dict[object, File] = {}
+    pairs = [(firsts.setdefault(inspections[file.content].samples or file.content, file), file) for file in crowd]
+    distinct = list(firsts.values())
+    for form in (0, 2):  # as shown, and as stored
+        sketches = np.array([inspections[file.content].sketches[form].ravel() for file in distinct])
+        pairs += ((distinct[a], distinct[b]) for a, b in nearest_pairs(sketches, _BY_SKETCH, np.inf).tolist())
+    # Among many copies of one photo, each is nearer to its siblings than to the original.
+    originals = {max(distinct, key=lambda file: file.size), max(distinct, key=lambda file: file.width * file.height)}
+    pairs += itertools.product(originals, distinct)
+    return {
+        (min(first.content, second.content), max(first.content, second.content))
+        for first, second in set(pairs)
+        if first != second and _may_be_same(first, second, inspections[first.content], inspections[second.content])
+    }
+
+
+def _may_be_same(first: File, second: File, ours: Inspection, theirs: Inspection) -> bool:
+    sizes = [(max(file.width, file.height), min(file.width, file.height)) for file in (first, second)]
+    # Lossless files of one size are equal or different, unless one is only shown turned.
+    is_turned = any(not np.array_equal(*one.sketches[1:]) for one in (ours, theirs))
+    are_unequal = ours.samples and theirs.samples and ours.samples != theirs.samples and not is_turned
+    if not same_shape(*sizes) or (sizes[0] == sizes[1] and are_unequal):
+        return False
+    shortest = min(sizes[0][1], sizes[1][1])
+    return any(sketches_agree(one, other, shortest) for one, other in zip(ours.sketches, theirs.sketches, strict=True))
 
 
 def _unoriented(fingerprints: Codes) -> Codes:

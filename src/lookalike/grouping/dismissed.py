@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lookalike.errors import UsageError
+from lookalike.grouping.graph import Graph
 from lookalike.methods.fingerprint import Fingerprint
+from lookalike.pictures.formats import has_video_extension
 from lookalike.pictures.read import digest_of_file, load
 from lookalike.pictures.walk import stamp_of
 from lookalike.store.catalogue import Catalogue
@@ -34,11 +36,27 @@ class Dismissed:
                 self._pairs_with.setdefault(key, set()).add(number)
         self._mark_of = functools.cache(self._indexed_mark)
 
-    def __bool__(self) -> bool:
-        return bool(self._pairs)
-
     def are_apart(self, first: File, second: File) -> bool:
         return bool(self._pairs and self._between(self._mark_of(first), self._mark_of(second)))
+
+    def divided(self, family: list[File], graph: Graph) -> list[list[File]]:
+        """Into parts that hold no dismissed pair. Each file joins the first part that it may, and has an edge to."""
+        marked = {
+            file for file in family if self._pairs and not self._pairs_with.keys().isdisjoint(self._mark_of(file)[:2])
+        }
+        if not marked:
+            return [family]
+        parts: list[list[File]] = []
+        for file in family:
+            linked = {file.content, *graph.neighbors(file.content)}
+            for part in parts:
+                is_apart = file in marked and any(self.are_apart(file, other) for other in marked.intersection(part))
+                if not is_apart and any(other.content in linked for other in part):
+                    part.append(file)
+                    break
+            else:
+                parts.append([file])
+        return parts
 
     def has_pair(self, first: Path, second: Path) -> bool:
         """The same, for files that need not be indexed."""
@@ -94,8 +112,10 @@ class Dismissed:
 
 
 def _mark(path: Path) -> Marked:
-    pixels, width, height, _ = load(path)
-    picture = picture_key(Fingerprint().encode(pixels), width, height)
+    picture = None
+    if not (has_video_extension(os.fsencode(path)) and path.is_file()):
+        pixels, width, height, _ = load(path)
+        picture = picture_key(Fingerprint().encode(pixels), width, height)
     return Marked(digest_of_file(path), picture, path, stamp_of(os.stat(path))[4])
 
 

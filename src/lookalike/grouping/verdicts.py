@@ -1,58 +1,71 @@
-"""Verdicts on pairs of indexed files, with each file read as seldom as may be."""
+"""What workers do for the graph. A file that has gone or changed gives no result, so it is tried again later."""
 
+import contextlib
 import functools
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from PIL import Image
-
-from lookalike.arrays import Array
+from lookalike.arrays import Pixels
 from lookalike.errors import PictureError
-from lookalike.matching.blocks import luma
-from lookalike.matching.prediction import over
-from lookalike.matching.resemblance import same_shape, sketch, sketches_agree
-from lookalike.matching.sameness import DIFFERENT, EQUAL, Sameness, Verdict, verdict_on
+from lookalike.matching import shots
+from lookalike.matching.inspection import inspect
+from lookalike.matching.sameness import Sameness, Verdict, verdict_on
 from lookalike.matching.verified_file import VerifiedFile
-from lookalike.pictures.appearance import to_srgb, upright
+from lookalike.methods.keypoints import stored_points
+from lookalike.pictures.decode import decode
+from lookalike.store.graph import PairRow
 from lookalike.store.records import File
 
 
-class Verdicts:
-    """Pages and screenshots all look alike from afar. So a sketch of each file is kept, and settles most of
-    their pairs without reading either again."""
+class ShotPair(NamedTuple):
+    files: tuple[File, File]
+    keypoints: tuple[bytes, bytes]
+    is_burst: bool
 
-    def __init__(self) -> None:
-        self.verified_file = functools.lru_cache(maxsize=3)(VerifiedFile.of)
-        self.edited: set[frozenset[int]] = set()  # pairs of contents that keypoints have matched
-        self._known: dict[tuple[int, int], Verdict] = {}
-        self._sketches: dict[int, list[Array]] = {}
 
-    def on(self, first: File, second: File) -> Verdict:
-        if first.content == second.content:
-            return EQUAL
-        if first.content > second.content:
-            return self.on(second, first).swapped()
-        pair = first.content, second.content
-        try:
-            if pair not in self._known and self._may_be_same(first, second):
-                self._known[pair] = verdict_on(self.verified_file(first), self.verified_file(second))
-        except PictureError:  # gone or changed, and so no duplicate of anything
-            return DIFFERENT
-        verdict = self._known.get(pair, DIFFERENT)
-        return Verdict(Sameness.EDITED) if verdict == DIFFERENT and frozenset(pair) in self.edited else verdict
+def inspections(files: Sequence[File]) -> list[tuple[int, bytes, str]]:
+    rows = []
+    for file in files:
+        with contextlib.suppress(PictureError):
+            rows.append((file.content, *inspect(VerifiedFile.of(file)).packed()))
+    return rows
 
-    def _may_be_same(self, first: File, second: File) -> bool:
-        sizes = [(max(one.width, one.height), min(one.width, one.height)) for one in (first, second)]
-        if not (same_shape(*sizes) and (ours := self._sketched(first)) and (theirs := self._sketched(second))):
-            return False
-        return any(sketches_agree(*both, min(sizes[0][1], sizes[1][1])) for both in zip(ours, theirs, strict=True))
 
-    def _sketched(self, file: File) -> list[Array]:
-        """As it is shown; without its profile; and without its orientation too, since copies may have lost those."""
-        if file.content not in self._sketches:
-            self._sketches[file.content] = []
-            if not (verified_file := self.verified_file(file)).is_opaque:
-                frame = next(verified_file.frames())
-                stored = sketch(over(frame.pixels, "white") if frame.pixels.shape[2] == 4 else frame.pixels)
-                turned = upright(stored, frame.orientation)
-                forms = to_srgb(Image.fromarray(turned), frame.profile), turned, stored
-                self._sketches[file.content] = list(map(luma, forms))
-        return self._sketches[file.content]
+def sameness(pairs: Sequence[tuple[File, File]]) -> list[PairRow]:
+    read, rows = functools.lru_cache(maxsize=3)(VerifiedFile.of), []
+    for first, second in pairs:
+        with contextlib.suppress(PictureError):
+            verdict = verdict_on(read(first), read(second))
+            score = float(verdict.sameness != Sameness.DIFFERENT)
+            rows.append(
+                PairRow(first.content, second.content, "same", *verdict, score, _in_words(verdict, first, second))
+            )
+    return rows
+
+
+def similarity(pairs: Sequence[ShotPair]) -> list[PairRow]:
+    @functools.cache
+    def pixels(file: File) -> Pixels:
+        return decode(VerifiedFile.of(file).data, shots.SIDE).pixels
+
+    rows = []
+    for (first, second), keypoints, is_burst in pairs:
+        with contextlib.suppress(PictureError):
+            points = stored_points(keypoints[0]), stored_points(keypoints[1])
+            score = shots.agreement(pixels(first), pixels(second), points, is_burst=is_burst)
+            found, relation = (
+                Sameness.SIMILAR if score else Sameness.DIFFERENT,
+                "same burst" if is_burst else "same view",
+            )
+            rows.append(PairRow(first.content, second.content, "similar", found, None, score or 0, relation))
+    return rows
+
+
+def _in_words(verdict: Verdict, first: File, second: File) -> str:
+    """How the second relates to the first."""
+    if verdict.sameness != Sameness.RENDITION:
+        return {Sameness.EQUAL: "same samples", Sameness.TURNED: "other orientation tag"}.get(
+            verdict.sameness, "looks the same"
+        )
+    scale = second.width / first.width
+    return ("made from it" if verdict.poorer else "its source") + (f", at {scale:.0%} size" if scale != 1 else "")

@@ -10,6 +10,7 @@ import numpy as np
 from lookalike.arrays import Array, Pixels
 from lookalike.methods.fingerprint import MAX_SHIFT
 
+SKETCH_SIDE = 64
 _BAND_PIXELS = 2_000_000
 _SMALLEST_SIDE = 32  # a thumbnail below this could be a copy of almost anything
 _KIND_OF_CONTRAST = np.digitize(np.arange(256), [1, 4, 12, 32, 80])
@@ -28,7 +29,7 @@ def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
 
 
 def sketch(pixels: Array) -> Array:
-    return cv2.resize(pixels, (64, 64), interpolation=cv2.INTER_AREA)
+    return cv2.resize(pixels, (SKETCH_SIDE, SKETCH_SIDE), interpolation=cv2.INTER_AREA)
 
 
 def sketches_agree(first: Array, second: Array, shortest_side: int) -> bool:

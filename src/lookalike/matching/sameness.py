@@ -20,11 +20,12 @@ from lookalike.pictures.recorded import TAKEN, TAKEN_FRACTION, UNIQUE_ID
 
 class Sameness(enum.IntEnum):
     DIFFERENT = 0
-    EDITED = 1  # one is a crop or another edit of the other; only keypoints find this
-    ALIKE = 2  # they look the same, but neither is proven to hold the other
-    TURNED = 3  # they are stored alike, but their orientation tags show them differently
-    RENDITION = 4  # the poorer one is only the other, resized or compressed
-    EQUAL = 5  # in every sample
+    SIMILAR = 1  # other shots of one view; `shots` finds this
+    EDITED = 2  # one is a crop or another edit of the other; `finder` finds this
+    ALIKE = 3  # they look the same, but neither is proven to hold the other
+    TURNED = 4  # they are stored alike, but their orientation tags show them differently
+    RENDITION = 5  # the poorer one is only the other, resized or compressed
+    EQUAL = 6  # in every sample
 
 
 class Verdict(NamedTuple):

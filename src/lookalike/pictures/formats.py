@@ -17,6 +17,10 @@ _EXTENSION = re.compile(
     rb"|dng|cr[23w]|nef|nrw|arw|sr[2fw]|raf|orf|rw[2l]|pef|3fr|iiq|mrw|erf|kdc|dcr|mos|mef)\Z",
     re.IGNORECASE,
 )
+_VIDEO_EXTENSION = re.compile(
+    rb"\.(mp4|m4v|mov|qt|avi|mkv|webm|wmv|asf|flv|mpe?g|m2v|m2?ts|vob|3g[p2]|mxf|ogv|dv|mod|tod|insv|lrv|braw|r3d)\Z",
+    re.IGNORECASE,
+)
 _MAGIC = re.compile(
     rb"(?P<JPEG>\xff\xd8\xff)"
     rb"|(?P<PNG>\x89PNG\r\n\x1a\n)"
@@ -36,6 +40,10 @@ _MAGIC = re.compile(
 
 def has_picture_extension(name: bytes) -> bool:
     return _EXTENSION.search(name) is not None
+
+
+def has_video_extension(name: bytes) -> bool:
+    return _VIDEO_EXTENSION.search(name) is not None
 
 
 def sniff(data: bytes) -> str | None:

@@ -94,6 +94,9 @@ class Catalogue:
     def count_after(self, key: str, last: int) -> int:
         return int(self.database.value(f"SELECT count(*) FROM signatures {_OF_KIND} AND id > ?", [key, last]))
 
+    def newest_signature(self, key: str) -> int:
+        return int(self.database.value(f"SELECT max(id) FROM signatures {_OF_KIND}", [key]) or 0)
+
     def has_signature(self, key: str, signature: int) -> bool:
         return bool(self.database.value(f"SELECT 1 FROM signatures {_OF_KIND} AND id = ?", [key, signature]))
 

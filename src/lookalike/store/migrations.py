@@ -61,6 +61,21 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
             problem TEXT NOT NULL,
             PRIMARY KEY (kind, content)
         ) WITHOUT ROWID;
+        CREATE TABLE pairs (
+            first INTEGER REFERENCES contents,
+            second INTEGER REFERENCES contents,
+            test TEXT,
+            sameness INTEGER NOT NULL,
+            poorer INTEGER,
+            score REAL NOT NULL,
+            relation TEXT NOT NULL,
+            PRIMARY KEY (test, first, second)
+        ) WITHOUT ROWID;
+        CREATE TABLE inspections (content INTEGER PRIMARY KEY REFERENCES contents, sketches BLOB, findings TEXT);
+        CREATE TABLE searched (content INTEGER PRIMARY KEY REFERENCES contents, newest_keypoints INTEGER NOT NULL);
+        CREATE TABLE video_digests (
+            file INTEGER PRIMARY KEY REFERENCES files, stamp TEXT NOT NULL, digest BLOB NOT NULL
+        );
 
         -- Format 1 blamed the file for a slow drive, or for one method's crash.
         UPDATE files SET state = {RETRY} WHERE state = {SKIPPED} AND problem LIKE 'its decoder %';

@@ -31,6 +31,7 @@ def in_state(*states: State) -> str:
     return f"state != {State.INDEXED} AND state IN ({', '.join(map(str, states))})"
 
 
+VIDEO = "VIDEO"  # the format of a `File` that is one
 IS_INDEXED = f"state = {State.INDEXED}"
 IN_FOLDER = "path >= ? AND path < ?"  # with `within` as the parameters
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # with `as_list` as the parameter
@@ -104,6 +105,12 @@ def each_file_once(files: Iterable[File]) -> list[File]:
     for file in files:
         found.setdefault(file.identity, file)
     return list(found.values())
+
+
+def as_on_disk(files: Iterable[File]) -> list[File]:
+    """Without those that have changed or gone, and each once, by a path with no link in it if it has one."""
+    present = [file._replace(device=now[1], inode=max(0, now[2])) for file in files if (now := file.identity_now())]
+    return each_file_once(sorted(present, key=lambda file: os.path.realpath(file.path) != str(file.path)))
 
 
 def picture_key(fingerprint: bytes, width: int, height: int) -> bytes:

@@ -45,6 +45,9 @@ def _drop_unused(connection: sqlite3.Connection) -> int:
     unused = "DELETE FROM contents WHERE id NOT IN (SELECT content FROM files WHERE content NOT NULL)"
     dropped = connection.execute(unused).rowcount
     if dropped:
-        for table in ("signatures", "facts", "failures"):
+        for table in ("signatures", "facts", "failures", "inspections", "searched"):
             connection.execute(f"DELETE FROM {table} WHERE content NOT IN (SELECT id FROM contents)")
+        for end in ("first", "second"):
+            connection.execute(f"DELETE FROM pairs WHERE {end} NOT IN (SELECT id FROM contents)")
+    connection.execute("DELETE FROM video_digests WHERE file NOT IN (SELECT id FROM files)")
     return dropped

@@ -71,6 +71,21 @@ CREATE TABLE failures (
     PRIMARY KEY (kind, content)
 ) WITHOUT ROWID;
 
+-- The graph of pairs, as store/graph.py and store/videos.py keep it. It can all be worked out again.
+CREATE TABLE pairs (
+    first INTEGER REFERENCES contents,
+    second INTEGER REFERENCES contents,
+    test TEXT,
+    sameness INTEGER NOT NULL,
+    poorer INTEGER,
+    score REAL NOT NULL,
+    relation TEXT NOT NULL,
+    PRIMARY KEY (test, first, second)
+) WITHOUT ROWID;
+CREATE TABLE inspections (content INTEGER PRIMARY KEY REFERENCES contents, sketches BLOB, findings TEXT);
+CREATE TABLE searched (content INTEGER PRIMARY KEY REFERENCES contents, newest_keypoints INTEGER NOT NULL);
+CREATE TABLE video_digests (file INTEGER PRIMARY KEY REFERENCES files, stamp TEXT NOT NULL, digest BLOB NOT NULL);
+
 -- Pairs of files that the user marked as not duplicates: two rows with one pair number. A file is known again by
 -- its bytes or by its picture; its path and inode only tell it from another file of the very same picture.
 CREATE TABLE dismissed_files (

@@ -138,6 +138,15 @@ class SelectedFiles:
         repeated = f"SELECT content FROM files WHERE {IS_INDEXED} AND {place} GROUP BY content HAVING count(*) > 1"
         return _common(self._integers("content", f"FROM ({repeated})", parameters), self.contents)
 
+    def times_taken(self) -> list[tuple[str, int]]:
+        """With each dated content, in order."""
+        chosen = set(self.contents.tolist())
+        return [
+            row
+            for row in self._rows("SELECT taken, content FROM facts WHERE taken NOT NULL ORDER BY 1", [])
+            if row[1] in chosen
+        ]
+
     def paths_with(self, contents: Iterable[int]) -> dict[int, list[File]]:
         """Every selected path to each content, in order; links give one file several."""
         holders: dict[int, list[File]] = {}

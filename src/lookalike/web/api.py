@@ -9,7 +9,7 @@ from fastapi.security import HTTPBearer
 
 from lookalike.clearing.group import Group
 from lookalike.errors import PictureError
-from lookalike.grouping.families import Level
+from lookalike.grouping.graph import Level
 from lookalike.methods import method_names
 from lookalike.pictures.preview import THUMBNAIL_SIDE, preview
 from lookalike.pictures.read import load
@@ -152,8 +152,8 @@ def histogram(
 
 
 @router.get("/duplicates", **_AS_SET)
-def duplicates(state: State, among: Among, level: Level = "same") -> models.Groups:
-    groups = state.index.duplicates(among, level=level)
+def duplicates(state: State, among: Among, level: Level = "same", min_score: float = 0) -> models.Groups:
+    groups = state.index.duplicates(among, level=level, min_score=min_score)
     state.remember_groups((level, among), groups)
     return models.Groups(groups=list(map(models.Duplicates.of, groups)), **_undated(state, among))
 

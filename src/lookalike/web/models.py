@@ -7,7 +7,7 @@ from PIL import Image
 from pydantic import BaseModel, Field
 
 from lookalike.clearing.group import Group
-from lookalike.grouping.families import Level
+from lookalike.grouping.graph import Level
 from lookalike.methods.cah import Explanation
 from lookalike.pictures.preview import data_url
 from lookalike.reports.records import CopyRecord, MatchRecord, PictureRecord, picture_record

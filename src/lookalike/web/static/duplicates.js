@@ -7,7 +7,8 @@ import { change } from "./route.js";
 import { followWork, status } from "./status.js";
 import { facts } from "./viewer.js";
 
-const LEVELS = { exact: "Identical", same: "Same picture", edited: "Edited" };
+const LEVELS = { exact: "Identical", same: "Same picture", edited: "Edited", similar: "Similar" };
+const CLEARABLE = ["exact", "same"];
 const LISTED = 60; // groups on either side of the current one
 const spareOf = ({ others, spare }) => others.filter(({ id }) => spare.includes(id));
 const totalSize = (pictures) => sizeInWords(pictures.reduce((sum, { size }) => sum + size, 0));
@@ -39,7 +40,7 @@ export class DuplicatesView {
   }
 
   #drawBar() {
-    const spare = this.#level === "edited" ? "" : `, ${totalSize(this.#groups.flatMap(spareOf))} to spare`;
+    const spare = !CLEARABLE.includes(this.#level) ? "" : `, ${totalSize(this.#groups.flatMap(spareOf))} to spare`;
     refill(this.#bar,
       choices("Kind of duplicate", LEVELS, this.#level, (level) => change({ level })),
       h("p", { role: "status" }, this.#group && `Group ${this.#at + 1} of ${this.#groups.length.toLocaleString()}${spare}`));
@@ -84,7 +85,7 @@ export class DuplicatesView {
       { key: "j", icon: "right", label: "Next", run: () => this.#go(this.#at + 1), also: ["ArrowDown", "ArrowRight"] },
       { key: "f", icon: "flip", label: "Compare", run: () => openFlipper([keep, ...others], 0) },
       { key: "n", icon: "close", label: "Not duplicates", run: () => this.#dismiss(others) },
-      this.#level !== "edited" && spare.length > 0 && {
+      CLEARABLE.includes(this.#level) && spare.length > 0 && {
         key: "t", icon: "trash", label: `Trash ${counted(spare.length, "copy", "copies")}`,
         run: () => this.#confirmTrash(), also: ["Delete"],
       },

@@ -1,0 +1,61 @@
+"""The time of `duplicates`: beside czkawka, on a second run, and on pictures that all look alike."""
+
+import functools
+import random
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageOps
+
+from benchmarks import inputs
+from benchmarks.edits import jpeg, words
+from benchmarks.inputs import SCRATCH, data
+from benchmarks.near_misses import grainy, page, saved
+from benchmarks.peers import PEERS
+from benchmarks.processes import command, fresh_index, python
+from benchmarks.tables import duration, seconds, table
+
+
+def main() -> None:
+    table("20 camera originals with two copies each", ["Run", "Time", "czkawka", "Ours / theirs"], camera_files())
+    table("Pictures that all look alike", ["Kind", "100 files", "1,000 files", "Ratio"], map(growth, CROWDS))
+
+
+def camera_files() -> Iterator[list[str]]:
+    if not (folder := SCRATCH / "camera-with-copies").exists():
+        folder.mkdir()
+        for number, path in enumerate(sorted(inputs.camera_jpegs(20).glob("**/*.jpg"))):
+            original = Image.open(shutil.copyfile(path, folder / f"{number}.jpg"))
+            original.save(folder / f"{number} saved again.jpg", quality=80)
+            ImageOps.contain(original, (1600, 1600)).save(folder / f"{number} small.jpg", quality=80)
+    theirs, index = seconds(lambda: python(PEERS["czkawka"], folder)), fresh_index()
+    for run in ("First", "Second"):
+        ours = seconds(lambda: command("duplicates", folder, "--index", index))
+        yield [run, duration(ours), duration(theirs), f"{ours / theirs:.2f}"]
+
+
+def screenshots_with_a_clock(number: int) -> bytes:
+    screen = page([words(random.Random(line), 12) for line in range(25)]).crop((0, 0, 850, 600))
+    ImageDraw.Draw(screen).text((780, 10), f"{number // 60:02d}:{number % 60:02d}", "black")
+    return saved(screen, compress_level=1)
+
+
+def time_lapse(number: int) -> bytes:
+    frame = Image.open(data() / "corel1000/800.jpg").convert("RGB")
+    ImageDraw.Draw(frame).circle((20 + number % 340, 30 + number // 340 * 9), 3, "black")
+    return jpeg(grainy(frame, random.Random(number)))
+
+
+CROWDS = [screenshots_with_a_clock, time_lapse]
+
+
+def growth(make: Callable[[int], bytes]) -> list[str]:
+    times = []
+    for count in (100, 1000):
+        if not (folder := Path(SCRATCH, f"{make.__name__}-{count}")).exists():
+            folder.mkdir()
+            for number in range(count):
+                (folder / f"{number}.jpg").write_bytes(make(number))
+        times.append(seconds(functools.partial(command, "duplicates", folder, "--index", fresh_index())))
+    return [make.__name__.replace("_", " "), *map(duration, times), f"{times[1] / times[0]:.1f}"]
