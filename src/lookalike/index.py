@@ -168,11 +168,12 @@ class Index:
         top: int | None = None,
         min_score: float = 0,
         include_self: bool = False,
+        region: Region | None = None,
         **filters: Unpack[FilterOptions],
     ) -> list[Copy]:
-        """Where this very picture appears, edited or not."""
+        """Where this very picture, or a region of it, appears, edited or not."""
         if not isinstance(query, Query):
-            query = Query.for_copies(query, top, min_score=min_score, include_self=include_self)
+            query = Query.for_copies(query, top, region, min_score=min_score, include_self=include_self)
         query.examples[0].picture(CHECK_SIDE)  # so that a bad query fails before keypoints are computed
         selected = self._described(Selection.of(folder, **filters), Keypoints(), Fingerprint())
         return find_copies(query, self._cache, selected)

@@ -429,6 +429,17 @@ def test_a_poor_copy_with_tags_of_its_own_is_held_under_the_original(judged):
     assert [(keeper, "At dawn" in reason) for keeper, reason in judged(ORIGINAL, tagged)] == [("a", True)] * 2
 
 
+def test_messenger_copies_of_camera_files_are_spare_whatever_resized_them(index, folder, data):
+    files = {}
+    for number, path in enumerate(sorted((data / "camera").iterdir())):
+        photo, factor = Image.open(path), 1600 / max(Image.open(path).size)
+        small = cv2.resize(
+            np.asarray(photo), scaled(photo, factor, Image.Resampling.NEAREST).size, interpolation=cv2.INTER_AREA
+        )
+        files |= {f"{number}.jpg": path.read_bytes(), f"{number} small.jpg": shot(Image.fromarray(small), 78)}
+    assert [[path.stem[2:] for path in group.spare] for group in groups_of(index, folder, files)] == [["small"]] * 3
+
+
 @pytest.mark.parametrize("profile", ["kept", "dropped", "converted"])
 def test_a_heic_original_is_the_keeper_of_its_export(index, folder, data, profile):
     original = Path(shutil.copy(data / "phone/IMG_2682.heic", folder))

@@ -135,3 +135,11 @@ def test_colors_rank_by_their_shares(index, folder):
 def test_nonsense_is_refused(indexed, options):
     with pytest.raises(lookalike.UsageError):
         indexed.search(**{"query": blotches(0), **options})
+
+
+def test_copies_of_a_region_are_found_and_measured_by_it(indexed, examples):
+    both = Image.new("RGB", (960, 320))
+    for left, name in ((0, "forest/forest-2.jpg"), (480, "flowers/flowers-2.jpg")):
+        both.paste(Image.open(examples / name), (left, 0))
+    found = indexed.copies(both, region=(480, 0, 480, 320))
+    assert [(copy.path.name, str(copy.fit)) for copy in found] == [("flowers-2.jpg", "whole")]

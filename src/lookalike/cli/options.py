@@ -28,8 +28,7 @@ def _log_everything(verbose: bool) -> None:
 
 
 FoldersArgument = Annotated[
-    list[Path] | None,
-    typer.Argument(metavar="[FOLDER]...", parser=path, help="Folders or files. Default: the whole index."),
+    list[Path] | None, typer.Argument(metavar="FOLDER", parser=path, help="Folders or files. Default: the whole index.")
 ]
 PictureArgument = Annotated[Path, typer.Argument(help="A picture, or - for standard input.")]
 IndexOption = Annotated[

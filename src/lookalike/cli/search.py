@@ -17,6 +17,7 @@ from lookalike.reports.records import copy_record, match_record
 from lookalike.text import one_line
 
 _SHEET_SIDE = 200
+_RegionOption = Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="Use this part of the query, in pixels.")]
 
 
 def search(
@@ -30,9 +31,7 @@ def search(
     min_score: options.MinScoreOption = 0,
     like: Annotated[list[Path] | None, typer.Option(metavar="PICTURE", help="More like this. Repeatable.")] = None,
     unlike: Annotated[list[Path] | None, typer.Option(metavar="PICTURE", help="Less like this. Repeatable.")] = None,
-    region: Annotated[
-        str | None, typer.Option(metavar="X,Y,W,H", help="Use this part of the query, in pixels.")
-    ] = None,
+    region: _RegionOption = None,
     color: Annotated[
         list[str] | None, typer.Option(metavar="COLOR[:PERCENT]", help="Search by colors, with no query. Repeatable.")
     ] = None,
@@ -80,13 +79,16 @@ def copies(
     *,
     top: Annotated[int | None, typer.Option("--top", "-n", metavar="N", min=1, help="At most this many.")] = None,
     min_score: options.MinScoreOption = 0,
+    region: _RegionOption = None,
     include_self: options.IncludeSelfOption = False,
     among: Among,
     output: Output,
     setup: Setup,
 ) -> None:
     """Find where QUERY itself appears, edited or not. Exits with 1 if it does not."""
-    query = Query.for_copies(session.picture(picture, among), top, min_score=min_score, include_self=include_self)
+    query = Query.for_copies(
+        session.picture(picture, among), top, arguments.region(region), min_score=min_score, include_self=include_self
+    )
     selection = session.selection_of(folders, among)
     query.examples[0].picture(CHECK_SIDE)  # a bad one must fail before indexing, which is slow
     with session.opened(setup, among.workers) as index:

@@ -88,11 +88,11 @@ class GraphBuilder:
         self._inspect(near)
         files, rows = self._present(near), self._stored.pairs("same", self.selected.contents)
         crowds = ([files[one][0] for one in crowd if one in files] for crowd in connected(near))
-        untested = [pair for crowd in crowds for pair in sorted(likely_same(crowd, self._inspections))]
+        likely = [pair for crowd in crowds for pair in sorted(likely_same(crowd, self._inspections))]
         tested = {row[:2] for row in rows}
-        untested = [pair for pair in untested if pair not in tested]
+        untested = [pair for pair in likely if pair not in tested]
         # Two copies of one original need no comparing with each other, so each first meets its likeliest source.
-        sources = _with_likeliest_sources(untested, files)
+        sources = _with_likeliest_sources(likely, files)
         rows += self._compare([pair for pair in untested if pair in sources])
         proven = _sources_of(Graph(files, rows, self._inspections))
         return rows + self._compare(

@@ -91,10 +91,13 @@ class Account:
     def loss_on_grid(self) -> float:
         """What the file's compression costs the prediction, over what it would with the blocks shifted. That is
         about 1, but far less if the source has come from the file and still bears the marks of its blocks."""
-        predicted = self._sampled.predicted
-        shifted = predicted[3:, 3:] if min(predicted.shape[:2]) > blocks.SIDE else predicted
+        parts = [band.predicted for band in self._sample if min(band.predicted.shape[:2]) > blocks.SIDE]
         on_grid, off_grid = (
-            _error(blocks.luma(one), blocks.luma(self._compressed(one))) for one in (predicted, shifted)
+            sum(
+                _error(blocks.luma(one), blocks.luma(self._compressed(one)))
+                for one in (part[shift:, shift:] for part in parts)
+            )
+            for shift in (0, 3)
         )
         return (on_grid + 0.05) / (off_grid + 0.05)
 

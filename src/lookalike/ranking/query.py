@@ -45,15 +45,20 @@ class Example:
     def __init__(self, source: Source, weight: float = 1, region: Region | None = None) -> None:
         self.weight = weight
         self.path = arguments.absolute(source) if isinstance(source, str | os.PathLike) else None
-        self.picture: Callable[[int], Picture] = functools.cache(
-            functools.partial(load, rereadable(source), region=region)
-        )
-        self._is_whole = region is None
+        self._source, self._region = rereadable(source), region
+        self._pictures: dict[int, Picture] = {}
+
+    def picture(self, side: int) -> Picture:
+        """A region counts as a picture of its own."""
+        if side not in self._pictures:
+            picture = load(self._source, side, self._region)
+            self._pictures[side] = Picture(picture.pixels, *self._region[2:], "") if self._region else picture
+        return self._pictures[side]
 
     def probe(self, method: Describer, catalogue: Catalogue) -> Probe:
         assert isinstance(method, Method)
         # An indexed, unchanged file need not be decoded.
-        file = catalogue.file_at(self.path) if self.path and self._is_whole else None
+        file = catalogue.file_at(self.path) if self.path and not self._region else None
         if file and file.identity_now() and (stored := catalogue.signatures(method.key, [file.content])):
             return Probe.of(method, np.frombuffer(stored[file.content], np.uint8), self.weight)
         return Probe.of(method, method.pack(method.describe(self.picture(method.side).pixels)), self.weight)
@@ -110,8 +115,8 @@ class Query:
         return cls(chosen, terms + [Example(one, -_UNLIKE_WEIGHT / len(unwanted)) for one in unwanted], **limits)
 
     @classmethod
-    def for_copies(cls, picture: Source, top: int | None = None, **limits: Any) -> Self:
-        return cls(get_describer("keypoints"), [Example(picture)], top, **limits)
+    def for_copies(cls, picture: Source, top: int | None = None, region: Region | None = None, **limits: Any) -> Self:
+        return cls(get_describer("keypoints"), [Example(picture, region=region)], top, **limits)
 
     @property
     def examples(self) -> list[Example]:

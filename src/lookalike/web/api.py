@@ -137,9 +137,9 @@ def search(
 
 
 @by_id_or_upload("/copies")
-def copies(state: State, upload: Upload, among: Among, picture: QueryId = None) -> models.Copies:
+def copies(state: State, upload: Upload, among: Among, region: QueryRegion, picture: QueryId = None) -> models.Copies:
     """Where the query itself appears, edited or not."""
-    found = state.index.copies(required(query_picture(state, picture, upload)), folder=among)
+    found = state.index.copies(required(query_picture(state, picture, upload)), folder=among, region=region)
     return models.Copies(matches=[copy_record(copy, as_unicode) for copy in found], **_undated(state, among))
 
 

@@ -11,6 +11,8 @@ const LEVELS = { exact: "Identical", same: "Same picture", edited: "Edited", sim
 const CLEARABLE = ["exact", "same"];
 const LISTED = 60; // groups on either side of the current one
 const spareOf = ({ others, spare }) => others.filter(({ id }) => spare.includes(id));
+const preview = (file, alt, side) =>
+  file.format === "VIDEO" ? h("span", { class: "video" }, "Video") : h("img", { src: imageUrl(file, side), alt, loading: "lazy" });
 const totalSize = (pictures) => sizeInWords(pictures.reduce((sum, { size }) => sum + size, 0));
 
 export class DuplicatesView {
@@ -56,7 +58,7 @@ export class DuplicatesView {
     const first = Math.max(0, this.#at - LISTED);
     const entry = ({ keep, others }, offset) =>
       h("button", { "aria-current": String(first + offset === this.#at), tabindex: -1, onclick: () => this.#go(first + offset) },
-        h("img", { src: imageUrl(keep), alt: "", loading: "lazy" }),
+        preview(keep, ""),
         h("span", {}, h("b", {}, keep.name), h("small", {}, counted(others.length + 1, "file"))));
     const scrolled = this.#body.querySelector("nav")?.scrollTop;
     const list = h("nav", { "aria-label": "Groups" }, this.#groups.slice(first, this.#at + LISTED).map(entry));
@@ -69,11 +71,12 @@ export class DuplicatesView {
     const { keep, others, reason, held } = this.#group;
     const member = (picture, at) => h("li", { class: at ? "member" : "member keeper" },
       h("button", { class: "picture", title: "Compare at full zoom", onclick: () => openFlipper([keep, ...others], at) },
-        h("img", { src: imageUrl(picture, 900), alt: picture.name, loading: "lazy" })),
-      h("p", { class: "verdict" }, at ? (held[picture.id] ? `Held: it ${held[picture.id]}` : "Spare") : [icon("check"), `Keep: ${reason}`],
+        preview(picture, picture.name, 900)),
+      h("p", { class: "verdict" }, at ? (held[picture.id] ? "Held" : "Spare") : [icon("check"), `Keep: ${reason}`],
         at > 0 && others.length > 1 && button(null, "Not a duplicate", () => this.#dismiss([picture]), { class: "quiet" })),
       h("h2", {}, picture.name),
-      facts(picture));
+      facts(picture),
+      held[picture.id] && h("p", {}, `It ${held[picture.id]}.`));
     return h("ul", { class: "members" }, [keep, ...others].map(member));
   }
 

@@ -34,7 +34,7 @@ export function openViewer(pictures, start, search) {
 
 export const facts = ({ path, width, height, format, size, modified }) =>
   h("dl", {}, Object.entries({
-    Size: `${width} × ${height}, ${sizeInWords(size)}, ${format}`,
+    Size: `${width ? `${width} × ${height}, ` : ""}${sizeInWords(size)}, ${format}`,
     Date: dateInWords(modified),
     Path: path,
   }).flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
