@@ -17,6 +17,7 @@ NAMES = [
     "peers",
     "scale",
     "features",
+    "filters",
     "serving",
     "writer",
 ]

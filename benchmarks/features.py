@@ -14,7 +14,7 @@ from PIL import Image
 from benchmarks import inputs
 from benchmarks.edits import EDITS, jpeg
 from benchmarks.inputs import SCRATCH, data
-from benchmarks.processes import command, server, time_and_memory
+from benchmarks.processes import command, server
 from benchmarks.scale import index_of
 from benchmarks.tables import duration, seconds, side_by_side, table
 from lookalike import Index
@@ -26,8 +26,6 @@ def main() -> None:
     for size in (1000, 100_000):
         folder, path = inputs.library(size), index_of(size, *METHODS)
         table(f"{size:,} pictures", ["", "Command", "Python", "HTTP"], features(folder, path))
-    time, memory = time_and_memory("duplicates", folder, "--no-update", "--index", path)
-    table("`duplicates` among 100,000", ["Time", "Peak memory"], [[duration(time), f"{memory} MB"]])
     table("`copies` among 100,000", ["Queries", "Found", "Median", "95th percentile"], copies(path))
 
 
@@ -61,11 +59,6 @@ def features(folder: Path, path: Path) -> Iterator[list[str]]:
                 lambda: find(first.path, region=(9, 9, 99, 99)),
                 lambda: search(region="9,9,99,99"),
             ),
-            "With a filter": (
-                ["search", first.path, "--taken", "2015..2019"],
-                lambda: find(first.path, taken="2015..2019"),
-                lambda: search(taken="2015..2019"),
-            ),
             "With two marks": (
                 ["search", first.path, "--like", second.path, "--unlike", third.path],
                 lambda: find(first.path, like=[second.path], unlike=[third.path]),
@@ -77,17 +70,12 @@ def features(folder: Path, path: Path) -> Iterator[list[str]]:
                 lambda: search(id=[], color="teal"),
             ),
             "Copies": (["copies", stranger], lambda: index.copies(stranger, folder=folder), lambda: post("/copies")),
-            "Duplicates": (
-                ["duplicates"],
-                lambda: index.duplicates(folder),
-                lambda: client.get("/duplicates").raise_for_status(),
-            ),
         }
         for name, (arguments, *warm) in works.items():
-            for work, _ in itertools.product(warm, range(1 if name == "Duplicates" else 12)):
+            for work, _ in itertools.product(warm, range(12)):
                 work()
             cold = functools.partial(command, *arguments, folder, "--no-update", "--index", path)
-            yield [name, *map(duration, side_by_side(cold, *warm, rounds=1 if name == "Duplicates" else 3))]
+            yield [name, *map(duration, side_by_side(cold, *warm))]
         exporting = functools.partial(command, "export", SCRATCH / "export.npz", folder, "--no-update", "--index", path)
         yield ["Export", *map(duration, side_by_side(exporting, lambda: list(index.signatures(folder)), rounds=1)), ""]
 

@@ -13,13 +13,22 @@ from benchmarks.edits import jpeg, words
 from benchmarks.inputs import SCRATCH, data
 from benchmarks.near_misses import grainy, page, saved
 from benchmarks.peers import PEERS
-from benchmarks.processes import command, fresh_index, python
+from benchmarks.processes import command, fresh_index, python, time_and_memory
+from benchmarks.scale import index_of
 from benchmarks.tables import duration, seconds, table
 
 
 def main() -> None:
     table("20 camera originals with two copies each", ["Run", "Time", "czkawka", "Ours / theirs"], camera_files())
     table("Pictures that all look alike", ["Kind", "100 files", "1,000 files", "Ratio"], map(growth, CROWDS))
+    table("Among 100,000", ["Run", "Time", "Peak memory"], large_library())
+
+
+def large_library() -> Iterator[list[str]]:
+    shutil.copytree(index_of(100_000), index := fresh_index())
+    for run in ("First", "Second"):
+        time, memory = time_and_memory("duplicates", inputs.library(100_000), "--no-update", "--index", index)
+        yield [run, duration(time), f"{memory} MB"]
 
 
 def camera_files() -> Iterator[list[str]]:

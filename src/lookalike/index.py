@@ -118,7 +118,7 @@ class Index:
     ) -> Report:
         """Bring folders and files up to date. `exclude` is remembered, and `retry` tries all that failed again."""
         methods = [get_describer(one) for one in arguments.several(method, (str, Describer))]
-        selected = self._cache.selected(Selection.of(folder))
+        selected = SelectedFiles(self._catalogue, Selection.of(folder))  # as the disk has it now
         for one in selected.folders:
             if not one.is_dir() and not self._catalogue.knows(one):
                 raise UsageError(f"{one} is not a folder or a file; check the path")
@@ -251,8 +251,8 @@ class Index:
         """The pairs that are marked as not duplicates."""
         return Dismissed(self._catalogue).listed()
 
-    def holds(self, path: PathLike) -> bool:
-        """Whether a file is one of the library's pictures, by its bytes or by its place."""
+    def is_library_picture(self, path: PathLike) -> bool:
+        """By its bytes or by its place; no output may overwrite such a file."""
         real = arguments.resolved(path)
         roots = FolderSet(tuple(self.roots()))
         return is_picture(real) and (real in roots or bool(self._catalogue.paths_with_digest(digest_of_file(real))))

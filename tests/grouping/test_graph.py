@@ -3,6 +3,8 @@ import shutil
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import ImageDraw
 
 import lookalike
@@ -10,9 +12,30 @@ from benchmarks import bursts
 from benchmarks.edits import scaled
 from benchmarks.near_misses import page, saved
 from lookalike.grouping import neighbors, verdicts, videos
+from lookalike.matching import shots
+from lookalike.matching.inspection import Inspection, inspect
+from lookalike.matching.sameness import Sameness, verdict_on
 from lookalike.matching.verified_file import VerifiedFile
+from lookalike.methods.keypoints import stored_points
 from tests.libraries import CLIP, groups_of, opened, photo, shot, taken, tree, write
 from tests.support import HERE, run
+
+FORMS = st.sampled_from(
+    [
+        ("JPEG", "RGB"),
+        ("JPEG", "L"),
+        ("JPEG", "CMYK"),
+        ("PNG", "RGBA"),
+        ("PNG", "LA"),
+        ("PNG", "1"),
+        ("GIF", "P"),
+        ("WEBP", "RGBA"),
+        ("WEBP", "RGB"),
+        ("TIFF", "F"),
+        ("TIFF", "RGB"),
+        ("BMP", "RGB"),
+    ]
+)
 
 
 def with_copy(number):
@@ -78,7 +101,7 @@ def test_edits_are_found_between_folders_that_were_searched_apart(index, photos,
 
 @pytest.mark.parametrize("kind", ["PNG", "JPEG"])
 def test_screenshots_that_differ_in_a_clock_cost_few_comparisons_each(index, folder, monkeypatch, kind):
-    compared, verdict_on, files = [], verdicts.verdict_on, {}
+    compared, files = [], {}
     monkeypatch.setattr(verdicts, "verdict_on", lambda *both: (compared.append(1), verdict_on(*both))[1])
     for minute in range(40):
         ImageDraw.Draw(screen := page(["some words"]).crop((0, 0, 240, 120))).text(
@@ -139,3 +162,25 @@ def test_videos_with_the_same_bytes_are_cleared_and_only_equal_sizes_are_hashed_
 def test_a_live_photos_video_is_not_cleared_without_its_picture(index, folder):
     files = {"a/1.jpg": shot(), "a/1.MOV": CLIP, "b/2.jpg": shot(photo(5)), "b/2.MOV": CLIP}
     assert [group.held for group in groups_of(index, folder, files)] == [{folder / "b/2.MOV": "belongs to 2.jpg"}]
+
+
+@settings(max_examples=80)
+@given(st.tuples(st.integers(1, 70), st.integers(1, 70)), st.sampled_from([1, 1, 0.6, 1.5]), st.tuples(FORMS, FORMS))
+def test_any_two_files_get_one_verdict_whichever_comes_first(size, factor, forms):
+    files = []
+    for (kind, mode), lengths in zip(forms, (size, [max(1, round(factor * length)) for length in size]), strict=True):
+        image = photo().resize(lengths)
+        image.putalpha(image.getchannel("G"))
+        files.append(VerifiedFile(saved(image.convert(mode), kind), kind))
+    assert verdict_on(*files) == verdict_on(*files[::-1]).swapped() or verdict_on(*files).sameness == Sameness.ALIKE
+    for file in files:
+        assert Inspection.unpacked(*inspect(file).packed()).payloads == {}
+    nothing = stored_points(b"")
+    assert (
+        0
+        <= (
+            shots.agreement(*(lookalike.read_picture(one.data) for one in files), (nothing, nothing), is_burst=True)
+            or 0
+        )
+        <= 1
+    )

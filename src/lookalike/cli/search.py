@@ -57,7 +57,8 @@ def search(
     with session.opened(setup, among.workers) as index:
         session.update(index, selection, [query.method], among)
         if sheet and (
-            index.holds(sheet) or any(sheet.resolve() == one.path.resolve() for one in query.examples if one.path)
+            index.is_library_picture(sheet)
+            or any(sheet.resolve() == one.path.resolve() for one in query.examples if one.path)
         ):
             raise UsageError(f"the sheet would overwrite the picture {sheet}; choose another name")
         matches = index.search(query, folder=selection)

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
@@ -23,6 +23,7 @@ from lookalike.methods.base import Describer
 from lookalike.methods.fingerprint import Fingerprint
 from lookalike.methods.keypoints import Keypoints
 from lookalike.pictures import decode
+from lookalike.pictures.opening import HUGE_PIXELS
 from lookalike.pictures.recorded import lacking
 from lookalike.progress import OnProgress, Progress
 from lookalike.ranking.cache import SearchCache
@@ -33,6 +34,7 @@ from lookalike.store.selection import SelectedFiles
 VERSION = 1  # raise it whenever a verdict or an inspection would come out differently
 _ITEMS_A_TASK = 6
 _PIXELS_WORTH_WORKERS = 6_000_000  # fewer are done sooner than workers start
+_PIXELS_OF_OVERHEAD = 100_000  # even a tiny picture takes as long as this many
 _BY_LOOK, _FARTHEST_LOOK = 6, 1.1  # nearest others by `blend`, and a cosine of 0.4
 _BURST_SECONDS = 10
 
@@ -101,13 +103,7 @@ class GraphBuilder:
 
     def _compare(self, pairs: Sequence[ContentPair]) -> list[PairRow]:
         files = [(self._files[first][0], self._files[second][0]) for first, second in pairs]
-        return self._run(
-            "Comparing",
-            verdicts.sameness,
-            files,
-            _pixels(file for pair in files for file in pair),
-            self._stored.add_pairs,
-        )
+        return self._run("Comparing", verdicts.sameness, {both: both for both in files}, self._stored.add_pairs)
 
     def _similar(self, known: list[PairRow]) -> list[PairRow]:
         blend = get_method("blend")
@@ -127,8 +123,9 @@ class GraphBuilder:
             for a, b in untested
             if a in files and b in files and (both := (files[a][0], files[b][0]))
         ]
-        pixels = _pixels(file for shot in shots for file in shot.files)
-        return rows + self._run("Aligning", verdicts.similarity, shots, pixels, self._stored.add_pairs)
+        return rows + self._run(
+            "Aligning", verdicts.similarity, {shot: shot.files for shot in shots}, self._stored.add_pairs
+        )
 
     def _taken_in_turn(self) -> Iterator[ContentPair]:
         """Each picture with the next, if that follows at once. A blurred frame may not look like its neighbors."""
@@ -141,7 +138,9 @@ class GraphBuilder:
         wanted = [content for content in contents if content not in self._inspections]
         found = self._stored.inspections(wanted)
         files = [files[0] for files in self._present([one for one in wanted if one not in found]).values()]
-        new = self._run("Inspecting", verdicts.inspections, files, _pixels(files), self._stored.add_inspections)
+        new = self._run(
+            "Inspecting", verdicts.inspections, {file: [file] for file in files}, self._stored.add_inspections
+        )
         found |= {content: (sketches, findings) for content, sketches, findings in new}
         self._inspections |= {content: Inspection.unpacked(*packed) for content, packed in found.items()}
 
@@ -149,17 +148,23 @@ class GraphBuilder:
         self,
         stage: str,
         task: Callable[[Sequence[_Item]], list[_Row]],
-        items: Sequence[_Item],
-        pixels: int,
+        items: Mapping[_Item, Sequence[File]],
         store: Callable[[list[_Row]], None],
     ) -> list[_Row]:
-        """Each task's rows are stored as they come, so an interrupted run goes on from there."""
-        tasks, rows = [items[at : at + _ITEMS_A_TASK] for at in range(0, len(items), _ITEMS_A_TASK)], list[_Row]()
-        is_small = self.workers.are_ours and pixels < _PIXELS_WORTH_WORKERS
-        for done, found in enumerate(map(task, tasks) if is_small else results_of(task, tasks, self.workers), 1):
+        """Each item comes with the files that it reads. Rows are stored as they come, so a stopped run goes on."""
+        pixels = {item: [file.width * file.height for file in files] for item, files in items.items()}
+        huge = [[item] for item in items if max(pixels[item]) > HUGE_PIXELS]  # one at a time, to bound the memory
+        ordinary = [item for item in items if max(pixels[item]) <= HUGE_PIXELS]
+        tasks = [ordinary[at : at + _ITEMS_A_TASK] for at in range(0, len(ordinary), _ITEMS_A_TASK)]
+        work = sum(sum(pixels[item]) + _PIXELS_OF_OVERHEAD for item in ordinary)
+        is_small = self.workers.are_ours and work < _PIXELS_WORTH_WORKERS
+        results, rows = map(task, tasks) if is_small else results_of(task, tasks, self.workers), list[_Row]()
+        for found in itertools.chain(results, map(task, huge)):
             store(found)
             rows += found
-            self.progress(Progress(stage, min(done * _ITEMS_A_TASK, len(items)), len(items)))
+            self.progress(Progress(stage, len(rows), len(items)))
+        if len(rows) < len(items):  # some files have gone
+            self.progress(Progress(stage, len(items), len(items)))
         return rows
 
     def _present(self, contents: Iterable[int]) -> dict[int, list[File]]:
@@ -188,7 +193,7 @@ def _sources_of(graph: Graph) -> dict[int, set[int]]:
         return has_all and graph.verdict(source, copy).first_holds_second
 
     return {
-        copy: {one for one in graph.neighbors(copy) if holds(one, copy)}
+        copy: {one for one in graph.neighbors(copy) if one in graph.inspections and holds(one, copy)}
         for copy in graph.files
         if copy in graph.inspections
     }
@@ -201,7 +206,3 @@ def _are_a_burst(first: str | None, second: str | None) -> bool:
                 abs((datetime.fromisoformat(first) - datetime.fromisoformat(second)).total_seconds()) <= _BURST_SECONDS
             )
     return False
-
-
-def _pixels(files: Iterable[File]) -> int:
-    return sum(file.width * file.height + 50_000 for file in files)  # even a tiny one takes some time

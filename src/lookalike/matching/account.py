@@ -50,7 +50,7 @@ class Account:
         return dataclasses.replace(self, prediction=best)
 
     def with_earlier_saving(self) -> Self:
-        """Likewise."""
+        """Likewise, the JPEG that the file may have been before its last saving."""
         window = _busiest(self.pixels)
         earlier = earlier_tables(self.prediction[window], cut(self.pixels, window), self.tables)
         return dataclasses.replace(self, earlier=earlier)

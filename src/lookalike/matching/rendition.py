@@ -3,6 +3,8 @@
 The limits here were set on pairs made from unlabeled photos and drawings by benchmarks/renditions.py.
 """
 
+import math
+
 import numpy as np
 
 from lookalike.matching import compression
@@ -39,7 +41,10 @@ class Renditions:
         """The one that seems to have less real detail, where neither is proven to come from the other."""
         small, large = sorted(self._files, key=lambda file: max(file.raster.size))
         if small.raster.size != large.raster.size:
-            return large.raster if large.is_enlarged(beside=small) else small.raster
+            is_reduction = (
+                small.remake_error < min(_CLOSE_REMAKE, large.remake_error) and small.marks_left < _FAINT_MARKS
+            )
+            return large.raster if large.is_enlarged(beside=small) and not is_reduction else small.raster
         return max(self._files, key=lambda file: (file.coarseness, -file.raster.coding.depth)).raster
 
     def _likeliest(self) -> "tuple[_File, Account] | None":
@@ -56,7 +61,7 @@ class Renditions:
         if rivals and not account.remake_error < min(_CLOSE_REMAKE, min(rivals) / 3):
             return None
         # An enlargement explains its own original well, so more pixels count only if they hold more detail.
-        if source.is_enlarged(beside=file) and (rivals or not account.is_exact or file.marks_left > _CLEAR_MARKS):
+        if source.is_enlarged(beside=file) and (not account.is_exact or file.marks_left > _CLEAR_MARKS):
             return None
         return file, account
 
@@ -100,6 +105,10 @@ class _File:
             for account in self._accounts
         )
         return self._scale > 1 and (beside.marks_left > _FAINT_MARKS or any(has_nothing_new))
+
+    @property
+    def remake_error(self) -> float:
+        return min((account.remake_error for account in self._accounts), default=math.inf)
 
     @property
     def marks_left(self) -> float:
