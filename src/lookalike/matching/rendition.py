@@ -84,7 +84,9 @@ class _File:
         self._accounts = [account for account in self._direct if tables or account.prediction.is_resized]
 
     def add_earlier_savings(self) -> None:
-        for account in (one.with_earlier_saving() for one in self._direct if not one.is_stand_in and self._scale <= 1):
+        possible = (one for one in self._direct if not one.is_stand_in and self._scale <= 1)
+        # A coarse saving shifts the tone a little more than the file's own could.
+        for account in (one.with_earlier_saving() for one in possible if one.tone_change <= 2 * _MOST_TONE_CHANGE):
             if account.earlier and account.remake_error < _CLOSE_REMAKE:
                 self.coarseness = max(self.coarseness, float(account.earlier.luma.mean()))
             # With so many tables to choose from, only a near-perfect match says anything, and none on a flat color.
