@@ -127,22 +127,32 @@ def watermark(image, dice, others):
     return Image.composite(Image.new("RGB", image.size, "white"), image, mask)
 
 
-@edit
-def screenshot(image, dice, others):
+def text_page(dice: random.Random, leading: int, fewest_words: int, most_words: int) -> tuple[Image.Image, str]:
+    """A screen with a title bar and lines of text, and the color of its ground."""
     width, height = dice.choice([(1280, 800), (1280, 800), (720, 1280)])
     ink, ground = dice.choice([("#222", "#f6f6f6"), ("#ddd", "#1c1e22")])
     page = Image.new("RGB", (width, height), ground)
     draw = ImageDraw.Draw(page)
     draw.rectangle((0, 0, width, 64), "#4468a8")
     draw.text((20, 16), words(dice, 4), "white", ImageFont.load_default(28))
-    for y in range(90, height, 30):
-        draw.text((24, y), words(dice, dice.randint(2, 22)), ink, ImageFont.load_default(17))
-    room = dice.uniform(0.45, 0.65) if width > height else dice.uniform(0.7, 0.95)
-    shown = ImageOps.contain(image, (round(width * room), round(height * 0.7)))
-    left, top = dice.randint(0, width - shown.width), dice.randint(70, height - shown.height)
-    draw.rectangle((left - 16, top - 6, left + shown.width + 16, top + shown.height + 16), ground)
+    for y in range(90, height, leading):
+        draw.text((24, y), words(dice, dice.randint(fewest_words, most_words)), ink, ImageFont.load_default(17))
+    return page, ground
+
+
+def set_into(page: Image.Image, ground: str, shown: Image.Image, dice: random.Random) -> Image.Image:
+    left, top = dice.randint(0, page.width - shown.width), dice.randint(70, page.height - shown.height)
+    ImageDraw.Draw(page).rectangle((left - 16, top - 6, left + shown.width + 16, top + shown.height + 16), ground)
     page.paste(shown, (left, top))
     return page
+
+
+@edit
+def screenshot(image, dice, others):
+    page, ground = text_page(dice, 30, 2, 22)
+    width, height = page.size
+    room = dice.uniform(0.45, 0.65) if width > height else dice.uniform(0.7, 0.95)
+    return set_into(page, ground, ImageOps.contain(image, (round(width * room), round(height * 0.7))), dice)
 
 
 @edit
@@ -163,6 +173,24 @@ def two_at_once(image, dice, others):
     for kind in sorted(dice.sample(kinds, 2), key=kinds.index):
         image = EDITS[kind](image, dice, others)
     return image
+
+
+def tenth_of_a_screenshot(image, dice, others):
+    page, ground = text_page(dice, 22, 24, 28)
+    factor = (page.width * page.height / 10 / (image.width * image.height)) ** 0.5
+    return set_into(page, ground, scaled(image, factor), dice)
+
+
+def quarter_crop(image, dice, others):
+    """A quarter of each side, from anywhere, and mirrored half of the time."""
+    width, height = image.width // 4, image.height // 4
+    left, top = dice.randint(0, image.width - width), dice.randint(0, image.height - height)
+    part = image.crop((left, top, left + width, top + height))
+    return ImageOps.mirror(part) if dice.random() < 0.5 else part
+
+
+# These leave little of the one picture in the other. They are measured apart, and never combined.
+SMALL_PARTS: dict[str, Edit] = {edit.__name__: edit for edit in (tenth_of_a_screenshot, quarter_crop)}
 
 
 def logo(image, dice, others):

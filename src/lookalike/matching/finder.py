@@ -9,6 +9,7 @@ import numpy as np
 from lookalike.arrays import Floats, Ints
 from lookalike.errors import PictureError
 from lookalike.matching import geometry, overlay
+from lookalike.matching.exposure import same_exposure
 from lookalike.matching.geometry import Fit
 from lookalike.matching.resemblance import look_the_same, same_shape
 from lookalike.matching.votes import KeypointIndex
@@ -59,11 +60,11 @@ class Finder:
         search = _Search(self._selected, query)
         sides = query_points(read_picture(query.pixels, _QUERY_SIDE), _QUERY_POINTS)
         codes = np.concatenate([side.codes for side in sides])
-        # A picture with many copies fills every point's list of neighbors, so then ask for longer lists.
+        # A picture with many copies or retakes fills every point's list of neighbors, so then ask for longer lists.
         neighbors = _NEIGHBORS
         while True:
             search.by_keypoints(self._only_wanted(self._index.ranked(codes, neighbors)), sides)
-            if len(search.found) < neighbors // 2:
+            if len(search.related) < neighbors // 2:
                 break
             neighbors *= 4
         search.as_a_whole(self._only_wanted(self._near_fingerprints(query)))
@@ -83,6 +84,7 @@ class _Search:
     def __init__(self, selected: SelectedFiles, query: Picture) -> None:
         self.query = query
         self.found: dict[int, list[Copy]] = {}
+        self.related: set[int] = set()  # the copies, and other shots of the scene
         self._selected = selected
 
     def by_keypoints(self, candidates: Ints, sides: tuple[Points, Points]) -> None:
@@ -97,9 +99,11 @@ class _Search:
             if alignments and (read := self._read(content)):
                 for matrix, _ in alignments:
                     if (evidence := overlay.evidence(self.query.pixels, read[0].pixels, matrix)).is_copy:
-                        self._add(*read, evidence.agreeing / (evidence.agreeing + evidence.conflicting), matrix)
-                        break
-                failed_checks = 0 if content in self.found else failed_checks + 1
+                        self.related.add(content)
+                        if same_exposure(self.query.pixels, read[0].pixels, matrix):
+                            self._add(*read, evidence.agreeing / (evidence.agreeing + evidence.conflicting), matrix)
+                            break
+                failed_checks = 0 if content in self.related else failed_checks + 1
                 if failed_checks == _FAILED_CHECKS:
                     return
 
@@ -122,9 +126,9 @@ class _Search:
     def _until_misses(self, candidates: Ints, patience: int) -> Iterator[int]:
         misses = 0
         for content in map(int, candidates):
-            if content not in self.found:
+            if content not in self.related:
                 yield content
-            misses = 0 if content in self.found else misses + 1
+            misses = 0 if content in self.related else misses + 1
             if misses == patience:
                 return
 
@@ -139,4 +143,5 @@ class _Search:
 
     def _add(self, picture: Picture, files: list[File], score: float, matrix: Floats) -> None:
         fit = geometry.fit_of(matrix, self._size, (picture.width, picture.height))
+        self.related.add(files[0].content)
         self.found[files[0].content] = [Copy(file.path, round(score, 4), fit, file) for file in files]

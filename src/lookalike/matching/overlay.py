@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from lookalike.arrays import Array, Floats, Pixels
+from lookalike.matching.canvas import on_one_canvas
 
 _CANVAS_PIXELS = 20_000
 _WINDOW = (13, 13)
@@ -46,10 +47,8 @@ class Evidence(NamedTuple):
 
 def evidence(query: Pixels, other: Pixels, matrix: Floats) -> Evidence:
     """`matrix` maps the query to the other picture, each measured in its own long side."""
-    inner, outer = _layers(query), _layers(other)
-    if abs(np.linalg.det(matrix[:, :2])) * _extent(query) > _extent(other):
-        inner, outer, matrix = outer, inner, np.asarray(cv2.invertAffineTransform(matrix), float)
-    first, second, covered = _on_one_canvas(inner, outer, matrix)
+    canvas = on_one_canvas(_layers(query), _layers(other), matrix, _CANVAS_PIXELS)
+    first, second, covered = canvas.inner, canvas.warped(), canvas.covered()
 
     details = _detail(first), _detail(second)
     weaker, stronger = np.sort([np.sqrt(_local(detail**2).clip(0)) for detail in details], axis=0)
@@ -90,40 +89,11 @@ def _opened(mask: Array, side: int) -> Array:
     return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, square, borderValue=[0])
 
 
-def _extent(picture: Pixels) -> float:
-    return float(min(picture.shape[:2]) / max(picture.shape[:2]))
-
-
 def _layers(picture: Pixels) -> Array:
     """Red, green, blue, and where they are perfectly even, as photos seldom are."""
     gray = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
     even = cv2.morphologyEx(gray, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) <= 1
     return np.dstack([picture, even]).astype(np.float32)
-
-
-def _on_one_canvas(inner: Array, outer: Array, matrix: Floats) -> tuple[Array, Array, Array]:
-    """Both pictures' layers at one scale, and the part of the canvas that both cover."""
-    side = min((_CANVAS_PIXELS / _extent(inner)) ** 0.5, max(inner.shape[:2]))
-    canvas = _resized(inner, side)
-    outer = _resized(outer, min(max(outer.shape[:2]), side / abs(np.linalg.det(matrix[:, :2])) ** 0.5))
-    in_pixels = (
-        np.linalg.inv(_pixel_to_place(outer, outer)) @ np.vstack([matrix, (0, 0, 1)]) @ _pixel_to_place(canvas, inner)
-    )
-    flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, canvas.shape[1::-1]
-    warped = cv2.warpAffine(outer, in_pixels[:2], size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    covered = cv2.warpAffine(np.ones(outer.shape[:2], np.uint8), in_pixels[:2], size, flags=flags) > 0
-    return canvas, warped, covered
-
-
-def _resized(layers: Array, side: float) -> Array:
-    factor = side / max(layers.shape[:2])
-    size = max(1, round(layers.shape[1] * factor)), max(1, round(layers.shape[0] * factor))
-    return cv2.resize(layers, size, interpolation=cv2.INTER_AREA)
-
-
-def _pixel_to_place(resized: Array, original: Array) -> Array:
-    down, across = np.divide(original.shape[:2], resized.shape[:2]) / max(original.shape[:2])
-    return np.array([[across, 0, across / 2], [0, down, down / 2], [0, 0, 1]])
 
 
 def _detail(layers: Array) -> Array:
