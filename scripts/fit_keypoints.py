@@ -10,14 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
-from lookalike.methods.keypoints import BITS, PROJECTION_FILE, Keypoints, detect
+from lookalike.methods.keypoints import BITS, PROJECTION_FILE, WHOLE_SIDE, detect
 from lookalike.pictures.read import read_picture
 
 COMPONENTS = 64  # the rest is mostly noise
 WHITENING = 0.4
 
 if __name__ == "__main__":
-    photos = (read_picture(path, Keypoints().side) for path in sorted(Path(sys.argv[1]).iterdir()))
+    photos = (read_picture(path, WHOLE_SIDE) for path in sorted(Path(sys.argv[1]).iterdir()))
     descriptors = np.concatenate([detect(photo, 300)[1] for photo in photos])
     variances, directions = np.linalg.eigh(np.cov(descriptors.T))
     principal = directions[:, -COMPONENTS:] * variances[-COMPONENTS:] ** (-WHITENING / 2)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from benchmarks.edits import EDITS, SHARED_PARTS, jpeg, scaled
+from benchmarks.edits import EDITS, SHARED_PARTS, SMALL_PARTS, jpeg, scaled
 from benchmarks.near_misses import page, saved, some_lines
 from lookalike.matching import votes
 from scripts.draw_examples import example
@@ -26,6 +26,17 @@ def test_edited_copies_of_real_photos_are_found_both_ways(index, folder, strange
     index.update(folder, method="keypoints")
     missed = [edit for edit, name, query in pairs if name not in names(index.copies(query))]
     assert len(missed) <= 1, missed
+
+
+@pytest.mark.parametrize(("kind", "fewest"), [("tenth_of_a_screenshot", 9), ("quarter_crop", 7)])
+def test_a_small_shared_part_is_found_both_ways(index, folder, strangers, kind, fewest):
+    dice, pairs = random.Random(0), [(folder / f"{n}.jpg", folder / f"{n}-part.jpg") for n in range(10)]
+    for photo, (original, edited) in zip(strangers, pairs, strict=False):
+        original.write_bytes(jpeg(photo))
+        edited.write_bytes(jpeg(SMALL_PARTS[kind](photo, dice, [])))
+    index.update(folder, method="keypoints", executor=HERE)
+    for way in (pairs, map(reversed, pairs)):
+        assert sum(names(index.copies(query)) == [other.name] for query, other in way) >= fewest
 
 
 @pytest.mark.parametrize("part", SHARED_PARTS)

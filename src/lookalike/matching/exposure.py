@@ -16,14 +16,17 @@ _CANVAS_PIXELS = 200_000
 _BAND = 0.8, 2.0  # Gaussian widths, in pixels; anything finer is mostly compression and resampling
 _BLURS = 0.6, 1.0, 1.5, 2.2, 3.2
 _WINDOW = 13
+_SQUARE = _WINDOW, _WINDOW
 _CELLS = 400
+_FLAT = 1e-4  # a corner's strength where there is only rounding
+_WEAK = 0.03  # of the strong corners: below it, those of a smooth background track noise and JPEG blocks
 _FEWEST_CORNERS = 6
 _NEIGHBORS = 4
 
 # Set on edits of unlabeled photos, against other shots in every second scene and against stop signs.
 _LEAST_CORRELATION = 0.75  # the noisiest copy had 0.80
-_MOST_OFFSET = 0.4  # all copies but one had under 0.3, and different signs of one design over 0.5
-_MOST_DRIFT = 0.06  # all copies but one had under 0.04, and the steadiest other shot 0.08
+_MOST_OFFSET = 0.4  # copies had up to 0.30, and different signs of one design 0.49 or more
+_MOST_DRIFT = 0.06  # copies had up to 0.037, and the steadiest other shot 0.088
 
 
 class Agreement(NamedTuple):
@@ -71,12 +74,15 @@ def _corners(first: Array, second: Array, covered: Array) -> Floats:
     """The best in each cell of a grid, and of those the stronger half. Lettering on one picture alone gives none."""
     strength = np.minimum(*(cv2.cornerMinEigenVal(band, 7) for band in (first, second)))
     strength *= cv2.erode(covered.view(np.uint8), np.ones((_WINDOW + 4,) * 2, np.uint8), borderValue=[0])
+    if not strength.any():
+        return np.empty((0, 2), np.float32)
     cell = max(5, round((covered.sum() / _CELLS) ** 0.5))
     rows, columns = (length // cell for length in strength.shape)
-    cells = strength[: rows * cell, : columns * cell].reshape(rows, cell, columns, cell).swapaxes(1, 2)
-    cells = cells.reshape(rows * columns, cell * cell)
+    grid = strength[: rows * cell, : columns * cell].reshape(rows, cell, columns, cell)
+    cells = grid.swapaxes(1, 2).reshape(rows * columns, cell * cell)
     peaks = cells.max(axis=1)
-    best = np.argsort(-peaks)[: np.count_nonzero(peaks > 1e-4) // 2]
+    count = min(np.count_nonzero(peaks > _FLAT) // 2, np.count_nonzero(peaks > _WEAK * np.percentile(peaks, 95)))
+    best = np.argsort(-peaks)[:count]
     y, x = np.multiply(np.divmod(best, columns), cell) + np.divmod(cells[best].argmax(axis=1), cell)
     return np.column_stack([x, y]).astype(np.float32)
 
@@ -87,7 +93,8 @@ def _tracked(first: Array, second: Array, corners: Floats, levels: int) -> Float
         cv2.convertScaleAbs((band / np.sqrt(_local(band**2) + 0.05)).clip(-3, 3), alpha=40, beta=128)
         for band in (first, second)
     )
-    return cv2.calcOpticalFlowPyrLK(before, after, corners, corners.copy(), winSize=(_WINDOW,) * 2, maxLevel=levels)[0]
+    moved, *_ = cv2.calcOpticalFlowPyrLK(before, after, corners, corners.copy(), winSize=_SQUARE, maxLevel=levels)
+    return np.asarray(moved, np.float32)
 
 
 def _affine(corners: Floats, moved: Floats) -> Floats:
@@ -109,7 +116,7 @@ def _equally_sharp(first: Array, second: Array, corners: Floats) -> tuple[Array,
 
 def _correlations(first: Array, second: Array, corners: Floats) -> Array:
     left, top = (corners.astype(int) - _WINDOW // 2).T
-    one, other = (np.lib.stride_tricks.sliding_window_view(band, (_WINDOW,) * 2)[top, left] for band in (first, second))
+    one, other = (np.lib.stride_tricks.sliding_window_view(band, _SQUARE)[top, left] for band in (first, second))
     shared, *energies = ((a * b).sum(axis=(1, 2)) for a, b in ((one, other), (one, one), (other, other)))
     return np.asarray(shared / np.sqrt(energies[0] * energies[1] + 1e-6))
 
@@ -122,4 +129,4 @@ def _drift(corners: Floats, offsets: Floats) -> float:
 
 
 def _local(plane: Array) -> Array:
-    return cv2.blur(plane, (_WINDOW, _WINDOW)).clip(0)
+    return cv2.blur(plane, _SQUARE).clip(0)

@@ -29,6 +29,10 @@ _QUERY_POINTS = 600
 _NEIGHBORS = 8
 _MISSES = 25  # candidates in a row that are no copies, before the rest are given up
 _FAILED_CHECKS = 10  # of those, how many may cost the reading of a file
+_CLOSE_LOOKS = 3  # and how many the finding of all its points; a crop's source is nearly always first if it has votes
+_CLOSE_POINTS = 2000
+_TELLING_CODE = 10  # bits: on unlabeled photos, most crops share a point this near, and under a tenth of strangers
+_SMALL_QUERY = 256  # pixels; it has so few points that any vote is telling
 
 
 @dataclasses.dataclass(frozen=True)
@@ -89,27 +93,41 @@ class _Search:
 
     def by_keypoints(self, candidates: Ints, sides: tuple[Points, Points]) -> None:
         failed_checks = 0
-        for content in self._until_misses(candidates, _MISSES):
+        for content, misses in self._until_misses(candidates, _MISSES):
             stored = stored_points(self._selected.catalogue.signatures(Keypoints().key, [content]).get(content, b""))
-            plain, mirrored = (geometry.align(side, stored) for side in sides)
-            if mirrored:
-                mirrored = mirrored._replace(matrix=geometry.after_mirror(mirrored.matrix, self._size))
-            # A symmetric subject fits both ways, and only the pixels can tell which is true.
-            alignments = sorted(filter(None, (plain, mirrored)), key=lambda one: -one.inliers)
-            if alignments and (read := self._read(content)):
-                for matrix, _ in alignments:
-                    if (evidence := overlay.evidence(self.query.pixels, read[0].pixels, matrix)).is_copy:
-                        self.related.add(content)
-                        if same_exposure(self.query.pixels, read[0].pixels, matrix):
-                            self._add(*read, evidence.agreeing / (evidence.agreeing + evidence.conflicting), matrix)
-                            break
-                failed_checks = 0 if content in self.related else failed_checks + 1
+            matrices = self._aligned(sides, stored)
+            closely = misses < _CLOSE_LOOKS and self._deserves_close_look(sides, stored)
+            if (matrices or closely) and (read := self._read(content)):
+                self._check(*read, matrices)
+                if closely and content not in self.related:
+                    self._check(*read, self._aligned(sides, query_points(read[0].pixels, _CLOSE_POINTS)[0]))
+                failed_checks = 0 if content in self.related else failed_checks + bool(matrices)
                 if failed_checks == _FAILED_CHECKS:
+                    return
+
+    def _aligned(self, sides: tuple[Points, Points], other: Points) -> list[Floats]:
+        plain, mirrored = (geometry.align(side, other) for side in sides)
+        if mirrored:
+            mirrored = mirrored._replace(matrix=geometry.after_mirror(mirrored.matrix, self._size))
+        # A symmetric subject fits both ways, and only the pixels can tell which is true.
+        return [one.matrix for one in sorted(filter(None, (plain, mirrored)), key=lambda one: -one.inliers)]
+
+    def _deserves_close_look(self, sides: tuple[Points, Points], stored: Points) -> bool:
+        """A small crop holds enough stored points to win the vote, but too few to align, so all are found anew."""
+        is_small = max(self._size) <= _SMALL_QUERY
+        return is_small or min(geometry.nearest_code(side, stored) for side in sides) <= _TELLING_CODE
+
+    def _check(self, picture: Picture, files: list[File], matrices: list[Floats]) -> None:
+        for matrix in matrices:
+            if (evidence := overlay.evidence(self.query.pixels, picture.pixels, matrix)).is_copy:
+                self.related.add(files[0].content)
+                if same_exposure(self.query.pixels, picture.pixels, matrix):
+                    self._add(picture, files, evidence.agreeing / (evidence.agreeing + evidence.conflicting), matrix)
                     return
 
     def as_a_whole(self, candidates: Ints) -> None:
         """For smooth pictures, which have too few keypoints."""
-        for content in self._until_misses(candidates, _FAILED_CHECKS):
+        for content, _ in self._until_misses(candidates, _FAILED_CHECKS):
             if (read := self._read(content)) and self._looks_the_same(read[0]):
                 self._add(*read, 1.0, geometry.corner_to_corner(self._size, (read[0].width, read[0].height)))
 
@@ -123,11 +141,12 @@ class _Search:
     def _size(self) -> tuple[int, int]:
         return self.query.width, self.query.height
 
-    def _until_misses(self, candidates: Ints, patience: int) -> Iterator[int]:
+    def _until_misses(self, candidates: Ints, patience: int) -> Iterator[tuple[int, int]]:
+        """Each with the number of misses just before it."""
         misses = 0
         for content in map(int, candidates):
             if content not in self.related:
-                yield content
+                yield content, misses
             misses = 0 if content in self.related else misses + 1
             if misses == patience:
                 return

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from lookalike.arrays import Array, Floats
-from lookalike.methods.keypoints import Points
+from lookalike.methods.keypoints import BITS, Points
 
 Size = tuple[int, int]
 
@@ -54,13 +54,12 @@ def align(query: Points, other: Points) -> Alignment | None:
     """The map that most matching points agree on, if enough do."""
     if min(len(query.codes), len(other.codes)) < _FEWEST_INLIERS:
         return None
-    matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(other.codes, query.codes)
-    close = [(match.trainIdx, match.queryIdx) for match in matches if match.distance <= _FARTHEST_CODE]
-    if len(close) < _FEWEST_INLIERS:
+    distances = _distances(other, query)
+    each, nearest = np.arange(len(distances)), distances.argmin(axis=1)
+    close = (distances[:, nearest].argmin(axis=0) == each) & (distances[each, nearest] <= _FARTHEST_CODE)
+    if close.sum() < _FEWEST_INLIERS:
         return None
-    sources, targets = (
-        points.places[list(at)] for points, at in zip((query, other), zip(*close, strict=True), strict=True)
-    )
+    sources, targets = query.places[nearest[close]], other.places[close]
     rigid = _consensus(*cv2.estimateAffinePartial2D(sources, targets, ransacReprojThreshold=_TOLERANCE), targets)
     if rigid is None:
         return None
@@ -68,6 +67,17 @@ def align(query: Points, other: Points) -> Alignment | None:
     free = _consensus(*cv2.estimateAffine2D(sources, targets, ransacReprojThreshold=_TOLERANCE), targets)
     best = free if free and free.inliers > 1.15 * rigid.inliers + 3 else rigid
     return best if best.inliers >= _FEWEST_INLIERS else None
+
+
+def nearest_code(query: Points, other: Points) -> float:
+    """The bits by which the most alike pair of points differs."""
+    return float(_distances(other, query).min(initial=BITS))
+
+
+def _distances(rows: Points, columns: Points) -> Floats:
+    """Hamming distances. As a product of matrices they take a fraction of the time of OpenCV's matcher."""
+    first, second = (np.unpackbits(points.codes, axis=1) - np.float32(0.5) for points in (rows, columns))
+    return np.asarray(BITS / 2 - (2 * first) @ second.T)
 
 
 def _consensus(matrix: Array | None, agrees: Array, targets: Floats) -> Alignment | None:

@@ -10,13 +10,22 @@ import numpy as np
 
 from lookalike.arrays import Array, Codes, Floats, Pixels
 from lookalike.methods.base import Describer
+from lookalike.pictures.read import read_picture
 
 PROJECTION_FILE = Path(__file__).with_name("keypoints.npy")  # made by scripts/fit_keypoints.py
 BITS = 128
+WHOLE_SIDE = 256  # at which the stored points of the whole picture are found
 
 _STORED = 220  # at 18 bytes each, one page of the catalogue
 _RECORD = np.dtype([("place", "u1", 2), ("code", "u1", BITS // 8)])
-_GRID = 6
+_GRID = 12  # with the weights in `detect`, chosen so that most small crops of unlabeled photos keep some points
+
+_EVEN_GROUND = 0.15  # the share of one even gray: screenshots full of text have more, and few photos do
+_GROUND_LEVELS = 12  # by which compression and reduction move that gray next to lettering
+_SOLID = 1 / 45  # of the long side: thicker than a line of text
+_INSET_AREAS = 0.02, 0.35  # a smaller one is an icon, and a larger one gets its share of the points anyway
+_MOST_OBLONG = 4  # beyond that it is a bar
+_MOST_INSETS = 3
 
 
 class Points(NamedTuple):
@@ -29,13 +38,14 @@ class Points(NamedTuple):
 @dataclasses.dataclass(frozen=True)
 class Keypoints(Describer):
     name = "keypoints"
+    version = 2
 
     @property
     def side(self) -> int:
-        return 256
+        return 384  # for insets; an eighth of a camera's JPEG, the quickest to decode, still has as much
 
     def encode(self, picture: Pixels) -> bytes:
-        places, descriptors = detect(picture, _STORED)
+        places, descriptors = _with_insets(picture, WHOLE_SIDE, _STORED)
         records = np.empty(len(places), _RECORD)
         records["place"], records["code"] = np.rint(255 * places), _binarized(descriptors)
         return records.tobytes()
@@ -48,7 +58,7 @@ def stored_points(signature: bytes) -> Points:
 
 def query_points(picture: Pixels, count: int) -> tuple[Points, Points]:
     """A picture's points, and its mirror image's, which need no second detection."""
-    places, descriptors = detect(picture, count)
+    places, descriptors = _with_insets(picture, max(picture.shape), count)
     width = picture.shape[1] / max(picture.shape[:2])
     # A descriptor is 4 x 4 cells of 8 directions. A mirror reverses its rows and its directions.
     mirrored = descriptors.reshape(-1, 4, 4, 8)[:, ::-1, :, -np.arange(8)].reshape(-1, 128)
@@ -58,17 +68,47 @@ def query_points(picture: Pixels, count: int) -> tuple[Points, Points]:
     )
 
 
+def _with_insets(picture: Pixels, side: int, count: int) -> tuple[Floats, Floats]:
+    """Half of the points come from any insets, since lettering has stronger corners than a photo."""
+    parts, insets = [detect(read_picture(picture, side), count)], _insets(picture)
+    for left, top, width, height in insets:
+        places, descriptors = detect(picture[top : top + height, left : left + width], count)
+        parts.append(
+            (np.asarray((places * max(width, height) + (left, top)) / max(picture.shape), np.float32), descriptors)
+        )
+    turns = [np.arange(len(places)) * (len(insets) if part else 1) for part, (places, _) in enumerate(parts)]
+    chosen = np.argsort(np.concatenate(turns), kind="stable")[:count]
+    places, descriptors = (np.concatenate(column)[chosen] for column in zip(*parts, strict=True))
+    return places, descriptors
+
+
+def _insets(picture: Pixels) -> list[list[int]]:
+    """Left, top, width and height of the largest solid patches on an even ground, such as photos in a screenshot."""
+    gray = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    counts = np.bincount(gray[::2, ::2].ravel())
+    ground = int(counts.argmax())
+    if counts[max(0, ground - 2) : ground + 3].sum() < _EVEN_GROUND * counts.sum():
+        return []
+    stands_out = np.abs(gray.astype(np.int16) - ground) > _GROUND_LEVELS
+    square = np.ones((round(_SOLID * max(gray.shape)) | 1,) * 2, np.uint8)
+    solid = cv2.morphologyEx(stands_out.view(np.uint8), cv2.MORPH_OPEN, square)
+    boxes = cv2.connectedComponentsWithStats(solid)[2][1:, :4]
+    areas, sides = boxes[:, 2:].prod(axis=1) / gray.size, np.sort(boxes[:, 2:])
+    fits = (areas >= _INSET_AREAS[0]) & (areas <= _INSET_AREAS[1]) & (sides[:, 1] <= _MOST_OBLONG * sides[:, 0])
+    return [box.tolist() for box in boxes[fits][np.argsort(-areas[fits])[:_MOST_INSETS]]]
+
+
 def detect(picture: Pixels, count: int) -> tuple[Floats, Floats]:
     """Places and RootSIFT descriptors, spread over the picture so that any crop keeps some."""
     gray = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
     gray = cv2.normalize(gray, gray, 0, 255, cv2.NORM_MINMAX) if np.ptp(gray) > 16 else gray
-    sift = cv2.SIFT.create(contrastThreshold=0.02, enable_precise_upscale=True)
+    sift = cv2.SIFT.create(contrastThreshold=0.008, enable_precise_upscale=True)
     found = sift.detect(gray) if min(gray.shape) >= 8 else ()
     if not found:
         return np.empty((0, 2), np.float32), np.empty((0, 128), np.float32)
     places = (np.array([point.pt for point in found], np.float32) + 0.5) / max(gray.shape)
-    strength = np.array([point.response * point.size for point in found])  # large ones survive shrinking
-    chosen = np.argsort(-strength / (1 + _rank_in_cell(places, strength)), kind="stable")[:count]
+    strength = np.array([point.response * point.size**0.5 for point in found])  # large ones survive shrinking
+    chosen = np.argsort(-strength / (1 + _rank_in_cell(places, strength)) ** 3, kind="stable")[:count]
     _, descriptors = sift.compute(gray, [found[at] for at in chosen])
     return places[chosen], np.sqrt(descriptors / descriptors.sum(axis=1, keepdims=True).clip(1))
 
