@@ -60,11 +60,11 @@ def align(query: Points, other: Points) -> Alignment | None:
     if close.sum() < _FEWEST_INLIERS:
         return None
     sources, targets = query.places[nearest[close]], other.places[close]
-    rigid = _consensus(*cv2.estimateAffinePartial2D(sources, targets, ransacReprojThreshold=_TOLERANCE), targets)
+    rigid = _consensus(cv2.estimateAffinePartial2D(sources, targets, ransacReprojThreshold=_TOLERANCE), targets)
     if rigid is None:
         return None
     # Two more freedoms fit a stretched copy, and also more noise, so they have to earn their place.
-    free = _consensus(*cv2.estimateAffine2D(sources, targets, ransacReprojThreshold=_TOLERANCE), targets)
+    free = _consensus(cv2.estimateAffine2D(sources, targets, ransacReprojThreshold=_TOLERANCE), targets)
     best = free if free and free.inliers > 1.15 * rigid.inliers + 3 else rigid
     return best if best.inliers >= _FEWEST_INLIERS else None
 
@@ -80,7 +80,8 @@ def _distances(rows: Points, columns: Points) -> Floats:
     return np.asarray(BITS / 2 - (2 * first) @ second.T)
 
 
-def _consensus(matrix: Array | None, agrees: Array, targets: Floats) -> Alignment | None:
+def _consensus(estimate: tuple[Array | None, Array], targets: Floats) -> Alignment | None:
+    matrix, agrees = estimate
     if matrix is None or not np.isfinite(matrix).all() or np.linalg.det(matrix[:, :2]) <= 0:
         return None
     longest, shortest = np.linalg.svd(matrix[:, :2], compute_uv=False)

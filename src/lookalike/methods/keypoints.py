@@ -42,7 +42,7 @@ class Keypoints(Describer):
 
     @property
     def side(self) -> int:
-        return 384  # for insets; an eighth of a camera's JPEG, the quickest to decode, still has as much
+        return 384  # for insets; a JPEG of 3,072 pixels or more still decodes at an eighth, the quickest way
 
     def encode(self, picture: Pixels) -> bytes:
         places, descriptors = _with_insets(picture, WHOLE_SIDE, _STORED)
@@ -73,9 +73,8 @@ def _with_insets(picture: Pixels, side: int, count: int) -> tuple[Floats, Floats
     parts, insets = [detect(read_picture(picture, side), count)], _insets(picture)
     for left, top, width, height in insets:
         places, descriptors = detect(picture[top : top + height, left : left + width], count)
-        parts.append(
-            (np.asarray((places * max(width, height) + (left, top)) / max(picture.shape), np.float32), descriptors)
-        )
+        in_pixels = places * max(width, height) + (left, top)
+        parts.append((np.asarray(in_pixels / max(picture.shape), np.float32), descriptors))
     turns = [np.arange(len(places)) * (len(insets) if part else 1) for part, (places, _) in enumerate(parts)]
     chosen = np.argsort(np.concatenate(turns), kind="stable")[:count]
     places, descriptors = (np.concatenate(column)[chosen] for column in zip(*parts, strict=True))
