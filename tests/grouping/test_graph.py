@@ -128,7 +128,8 @@ def test_bursts_are_grouped_with_the_steady_frame_as_the_keeper_and_nothing_spar
         groups = index.duplicates(level="similar")
         assert [group.spare for group in groups] == [[]] * 10
         pairs = index.pairs(level="similar")
-        assert index.pairs(level="similar", min_score=0.97) == [pair for pair in pairs if pair.score >= 0.97] != pairs
+        least = sorted(pair.score for pair in pairs)[len(pairs) // 2]
+        assert index.pairs(level="similar", min_score=least) == [pair for pair in pairs if pair.score >= least] != pairs
         with pytest.raises(lookalike.UsageError, match="never cleared"):
             index.clear(groups, trash=True)
 
