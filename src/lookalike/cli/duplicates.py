@@ -60,7 +60,7 @@ def duplicates(
         if not (folders or among.files_from):
             raise UsageError("name the folders to clear")
     selection = session.selection_of(folders, among)
-    with session.cluster(scheduler) as executor, session.opened(setup, among.workers) as index:
+    with session.cluster(scheduler, among.workers) as (executor, _), session.opened(setup, among.workers) as index:
         for side in [Selection.of(against), selection] if against else [selection]:
             session.update(index, side, [], among, videos=True)
         clearing.check_destination(index, move_to)

@@ -1,6 +1,5 @@
 """The commands that fill the index, show it, and drop from it."""
 
-import contextlib
 import dataclasses
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +9,6 @@ import typer
 from lookalike.cli import options, session
 from lookalike.cli.options import Among, Setup
 from lookalike.cli.output import counted, emit, emit_json, note
-from lookalike.indexing.cluster import dask_executor
 from lookalike.methods import DEFAULT_METHOD
 from lookalike.text import one_line
 
@@ -29,8 +27,7 @@ def index(
 ) -> None:
     """Index folders now. --method also takes keypoints, for copies, and colors."""
     selection = session.selection_of(folders, Among(files_from=files_from))
-    cluster = dask_executor(scheduler) if scheduler else contextlib.nullcontext((None, workers))
-    with cluster as (executor, count), session.opened(setup) as opened:
+    with session.cluster(scheduler, workers) as (executor, count), session.opened(setup) as opened:
         report = opened.update(
             selection, method=method or DEFAULT_METHOD, exclude=exclude, workers=count, executor=executor, retry=retry
         )

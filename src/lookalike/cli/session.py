@@ -24,10 +24,11 @@ def opened(setup: Setup, workers: int | None = None) -> Iterator[Index]:
         yield index
 
 
-@contextlib.contextmanager
-def cluster(scheduler: str | None) -> Iterator[Executor | None]:
-    with dask_executor(scheduler) if scheduler else contextlib.nullcontext((None, 0)) as (executor, _):
-        yield executor
+def cluster(
+    scheduler: str | None, workers: int | None
+) -> contextlib.AbstractContextManager[tuple[Executor | None, int | None]]:
+    """A Dask cluster and its size; without a scheduler, no executor and the number of our own workers."""
+    return dask_executor(scheduler) if scheduler else contextlib.nullcontext((None, workers))
 
 
 def selection_of(folders: Sequence[Path] | None, among: Among) -> Selection:

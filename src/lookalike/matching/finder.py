@@ -51,11 +51,10 @@ def find_copies(query: Query, cache: SearchCache, selected: SelectedFiles) -> li
 
 
 class Finder:
-    """Searches the selected pictures, or only those `among` them."""
+    """Searches the selected pictures."""
 
-    def __init__(self, cache: SearchCache, selected: SelectedFiles, among: Ints | None = None) -> None:
+    def __init__(self, cache: SearchCache, selected: SelectedFiles) -> None:
         self._selected = selected
-        self._wanted = selected.contents if among is None else among
         self._index = cache.get(Keypoints(), None, lambda: KeypointIndex(cache.derived))
         self._fingerprints = cache.matrix(Fingerprint(), selected)
 
@@ -81,7 +80,7 @@ class Finder:
         return nearest.contents[nearest.likeness >= -fingerprint.MAX_ERROR]
 
     def _only_wanted(self, contents: Ints) -> Ints:
-        return contents[np.isin(contents, self._wanted)]
+        return contents[np.isin(contents, self._selected.contents)]
 
 
 class _Search:

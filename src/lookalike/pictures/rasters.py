@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import simplejpeg
 from PIL import Image
+from PIL.ExifTags import Base as Tag
 
 from lookalike.arrays import Array
 from lookalike.pictures.appearance import Size, eight_bits, render, upright
@@ -20,8 +21,6 @@ from lookalike.pictures.opening import (
     orientation_of,
     room_for,
 )
-
-_TIFF_PROFILE = 34675
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -79,7 +78,7 @@ def _raster(image: Image.Image, data: bytes, kind: str, *, is_animated: bool) ->
 
 def _deep_color(data: bytes, kind: str) -> Iterator[Raster]:
     image = None if kind == "TIFF" else open_image(data, kind)  # OpenCV turns a TIFF upright itself
-    profile = image.info.get("icc_profile") if image else tiff_directory(data).get(_TIFF_PROFILE)
+    profile = image.info.get("icc_profile") if image else tiff_directory(data).get(Tag.InterColorProfile)
     for samples in deep_color_pages(data):
         coding = Coding(lossless=True, depth=8 * samples.itemsize)
         yield Raster(_rgb_or_rgba(eight_bits(samples)), samples, coding, profile, orientation_of(image) if image else 1)
