@@ -19,7 +19,7 @@ from benchmarks.tables import duration, seconds, table
 
 
 def main() -> None:
-    table("20 camera originals with two copies each", ["Run", "Time", "czkawka", "Ours / theirs"], camera_files())
+    table("60 camera originals with two copies each", ["Run", "Time", "czkawka", "Ours / theirs"], camera_files())
     table("Pictures that all look alike", ["Kind", "100 files", "1,000 files", "Ratio"], map(growth, CROWDS))
     table("Among 100,000", ["Run", "Time", "Peak memory"], large_library())
 
@@ -32,9 +32,9 @@ def large_library() -> Iterator[list[str]]:
 
 
 def camera_files() -> Iterator[list[str]]:
-    if not (folder := SCRATCH / "camera-with-copies").exists():
+    if not (folder := SCRATCH / "camera-with-copies-60").exists():
         folder.mkdir()
-        for number, path in enumerate(sorted(inputs.camera_jpegs(20).glob("**/*.jpg"))):
+        for number, path in enumerate(sorted(inputs.camera_jpegs(60).glob("**/*.jpg"))):
             original = Image.open(shutil.copyfile(path, folder / f"{number}.jpg"))
             original.save(folder / f"{number} saved again.jpg", quality=80)
             ImageOps.contain(original, (1600, 1600)).save(folder / f"{number} small.jpg", quality=80)

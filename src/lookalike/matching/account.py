@@ -16,7 +16,7 @@ from lookalike.pictures.coding import JpegTables
 
 _TILE = 96  # the side of the part on which resizers are tried
 _SAMPLE_PIXELS = 250_000
-_BAND_PIXELS = 500_000
+_BAND_PIXELS = 1_200_000
 _MARGIN = 16  # rows; decoding spreads color from one block into the next
 _COARSE = np.hypot(*np.mgrid[:8, :8]).ravel() < 3
 _ALL = np.ones(64, bool)
@@ -127,7 +127,7 @@ class Account:
     def holds_everywhere(self) -> bool:
         """Whether no block differs by more than is explained."""
         bands = map(self._band, _bands(self.pixels, _BAND_PIXELS))
-        unequal = (band for band in bands if not np.array_equal(band.file, band.remade))
+        unequal = (band for band in bands if cv2.norm(band.file, band.remade, cv2.NORM_INF))
         if self._unmatched <= 0.02 and not (self.is_stand_in or self.earlier or self.prediction.is_resized):
             return not any(unequal)  # an encoder that we match, we match everywhere
         sample = list(map(self._excesses, self._sample))

@@ -3,6 +3,7 @@
 The limits here were set on pairs made from unlabeled photos and drawings by benchmarks/renditions.py.
 """
 
+import functools
 import math
 
 import numpy as np
@@ -30,7 +31,7 @@ class Renditions:
 
     def lesser(self) -> Raster | None:
         """None unless the other explains it everywhere, and the reverse is clearly less likely."""
-        found = self._likeliest()
+        found = self._beyond_doubt() or self._likeliest()
         if not (found and found[1].is_exact):  # looking for an earlier saving takes longer, so only now
             for file in self._files:
                 file.add_earlier_savings()
@@ -46,6 +47,16 @@ class Renditions:
             )
             return large.raster if large.is_enlarged(beside=small) and not is_reduction else small.raster
         return max(self._files, key=lambda file: (file.coarseness, -file.raster.coding.depth)).raster
+
+    def _beyond_doubt(self) -> "tuple[_File, Account] | None":
+        """Most copies: a JPEG that we make again to the bit, from a source that bears no marks of its blocks.
+
+        That source cannot have come from the JPEG, so the costly test of the other way round is not needed.
+        """
+        file = min(self._files, key=lambda file: (max(file.raster.size), -file.coarseness))
+        exact = (one for one in file.accounts if one.remake_error == 0 and one.has_detail)
+        account = next(exact, None) if file.raster.coding.tables else None
+        return (file, account) if account and file.marks_left <= _FAINT_MARKS else None
 
     def _likeliest(self) -> "tuple[_File, Account] | None":
         """The file that was made from the other, and how."""
@@ -71,17 +82,25 @@ class _File:
 
     def __init__(self, raster: Raster, source: Raster) -> None:
         self.raster = raster
+        self._source = source
         self._scale = max(raster.size) / max(source.size)
-        pixels, coding, tables = premultiplied(raster.pixels), raster.coding, raster.coding.tables
-        if is_stand_in := not (coding.lossless or tables):
-            sample = np.concatenate([cut(pixels, window) for window in sample_of(pixels)])
-            tables = compression.tables_at_bit_rate(sample, coding.bit_rate)
-        self.coarseness = float(tables.luma.mean()) if tables else 0.0
+        self._pixels, self._tables = premultiplied(raster.pixels), raster.coding.tables
+        self._is_stand_in = not (raster.coding.lossless or self._tables)
+        if self._is_stand_in:
+            sample = np.concatenate([cut(self._pixels, window) for window in sample_of(self._pixels)])
+            self._tables = compression.tables_at_bit_rate(sample, raster.coding.bit_rate)
+        self.coarseness = float(self._tables.luma.mean()) if self._tables else 0.0
+
+    @functools.cached_property
+    def _direct(self) -> list[Account]:
         # Deep samples hold what no 8-bit comparison can vouch for.
-        made = predictions(raster, source) if coding.depth == 8 else ()
-        self._direct = [Account(pixels, one, tables, is_stand_in).with_best_resizer() for one in made]
+        made = predictions(self.raster, self._source) if self.raster.coding.depth == 8 else ()
+        return [Account(self._pixels, one, self._tables, self._is_stand_in).with_best_resizer() for one in made]
+
+    @functools.cached_property
+    def accounts(self) -> list[Account]:
         # With no compression and no resizing, nothing explains a difference.
-        self._accounts = [account for account in self._direct if tables or account.prediction.is_resized]
+        return [account for account in self._direct if self._tables or account.prediction.is_resized]
 
     def add_earlier_savings(self) -> None:
         possible = (one for one in self._direct if not one.is_stand_in and self._scale <= 1)
@@ -91,12 +110,12 @@ class _File:
                 self.coarseness = max(self.coarseness, float(account.earlier.luma.mean()))
             # With so many tables to choose from, only a near-perfect match says anything, and none on a flat color.
             if account.remake_error < _REMAKE_OF_TWO_SAVINGS and account.has_detail:
-                self._accounts.append(account)
+                self.accounts.append(account)
 
     def plausible(self, beside: "_File") -> list[Account]:
         is_reduced = self._scale < 0.9 and not beside.is_enlarged(beside=self)
         most_surplus = _MOST_SURPLUS_REDUCED if is_reduced else _MOST_SURPLUS
-        return [account for account in self._accounts if _is_plausible(account, most_surplus)]
+        return [account for account in self.accounts if _is_plausible(account, most_surplus)]
 
     def is_enlarged(self, beside: "_File") -> bool:
         """Whether it has more pixels than the other, but no detail that needs them. Grain and jagged edges are none."""
@@ -104,13 +123,13 @@ class _File:
             account.tone_change <= _MOST_TONE_CHANGE
             and account.new_detail < _LEAST_NEW_DETAIL
             and account.surplus < _SURPLUS_OF_NEW_DETAIL
-            for account in self._accounts
+            for account in self.accounts
         )
         return self._scale > 1 and (beside.marks_left > _FAINT_MARKS or any(has_nothing_new))
 
     @property
     def remake_error(self) -> float:
-        return min((account.remake_error for account in self._accounts), default=math.inf)
+        return min((account.remake_error for account in self.accounts), default=math.inf)
 
     @property
     def marks_left(self) -> float:
