@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageOps
 
 from benchmarks import inputs
-from benchmarks.edits import jpeg, words
+from benchmarks.edits import EDITS, jpeg, words
 from benchmarks.inputs import SCRATCH, data
 from benchmarks.near_misses import grainy, page, saved
 from benchmarks.peers import PEERS
@@ -21,14 +21,21 @@ from benchmarks.tables import duration, seconds, table
 def main() -> None:
     table("60 camera originals with two copies each", ["Run", "Time", "czkawka", "Ours / theirs"], camera_files())
     table("Pictures that all look alike", ["Kind", "100 files", "1,000 files", "Ratio"], map(growth, CROWDS))
-    table("Among 100,000", ["Run", "Time", "Peak memory"], large_library())
+    table("`edited` on `objects`", ["Keypoints", "Then `edited`", "Ratio"], [edited()])
+    table("Large libraries", ["Pictures", "First run", "Second run"], map(large_library, (100_000, 1_000_000)))
 
 
-def large_library() -> Iterator[list[str]]:
-    shutil.copytree(index_of(100_000), index := fresh_index())
-    for run in ("First", "Second"):
-        time, memory = time_and_memory("duplicates", inputs.library(100_000), "--no-update", "--index", index)
-        yield [run, duration(time), f"{memory} MB"]
+def edited() -> list[str]:
+    arguments = data() / "objects", "--index", fresh_index()
+    keypoints = seconds(lambda: command("index", *arguments, "--method", "keypoints"))
+    grouping = seconds(lambda: command("duplicates", *arguments, "--level", "edited", "--no-update"))
+    return [duration(keypoints), duration(grouping), f"{grouping / keypoints:.2f}"]
+
+
+def large_library(size: int) -> list[str]:
+    shutil.copytree(index_of(size), index := fresh_index())
+    runs = [time_and_memory("duplicates", inputs.library(size), "--no-update", "--index", index) for _ in range(2)]
+    return [f"{size:,}", *(f"{duration(time)}, {memory} MB" for time, memory in runs)]
 
 
 def camera_files() -> Iterator[list[str]]:
@@ -56,7 +63,12 @@ def time_lapse(number: int) -> bytes:
     return jpeg(grainy(frame, random.Random(number)))
 
 
-CROWDS = [screenshots_with_a_clock, time_lapse]
+def crops_of_one_photo(number: int) -> bytes:
+    photo, dice = Image.open(data() / "corel1000/800.jpg").convert("RGB"), random.Random(number)
+    return jpeg(EDITS["crop"](photo, dice, []))
+
+
+CROWDS = {screenshots_with_a_clock: "same", time_lapse: "same", crops_of_one_photo: "edited"}
 
 
 def growth(make: Callable[[int], bytes]) -> list[str]:
@@ -66,5 +78,7 @@ def growth(make: Callable[[int], bytes]) -> list[str]:
             folder.mkdir()
             for number in range(count):
                 (folder / f"{number}.jpg").write_bytes(make(number))
-        times.append(seconds(functools.partial(command, "duplicates", folder, "--index", fresh_index())))
-    return [make.__name__.replace("_", " "), *map(duration, times), f"{times[1] / times[0]:.1f}"]
+        times.append(
+            seconds(functools.partial(command, "duplicates", folder, "--level", CROWDS[make], "--index", fresh_index()))
+        )
+    return [f"{make.__name__.replace('_', ' ')}, `{CROWDS[make]}`", *map(duration, times), f"{times[1] / times[0]:.1f}"]

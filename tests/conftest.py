@@ -4,6 +4,7 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+from PIL import Image
 
 import lookalike
 from scripts.draw_examples import draw_all
@@ -60,3 +61,8 @@ def indexed(examples, tmp_path_factory):
     with lookalike.Index(tmp_path_factory.mktemp("indexed")) as opened:
         opened.update(examples, method=["blend", "cah", "moments", "keypoints", "colors"])
         yield opened
+
+
+@pytest.fixture(scope="module")
+def strangers(data):
+    return [Image.open(path).convert("RGB") for path in sorted((data / "photos").iterdir())[5::10]]

@@ -26,7 +26,8 @@ from lookalike.grouping.dismissed import Dismissal, Dismissed
 from lookalike.grouping.graph import Graph, Level, Pair
 from lookalike.indexing.indexer import Indexer, Report
 from lookalike.indexing.workers import Workers
-from lookalike.matching.finder import CHECK_SIDE, Copy, find_copies
+from lookalike.matching.edit import CHECK_SIDE
+from lookalike.matching.finder import Copy, find_copies
 from lookalike.methods import DEFAULT_METHOD, get_describer, get_method
 from lookalike.methods.base import Describer, Method
 from lookalike.methods.cah import ColorAngleHistogram, Explanation

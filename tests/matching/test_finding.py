@@ -11,11 +11,6 @@ from scripts.draw_examples import example
 from tests.support import HERE, blotches, names
 
 
-@pytest.fixture(scope="module")
-def strangers(data):
-    return [Image.open(path).convert("RGB") for path in sorted((data / "photos").iterdir())[5::10]]
-
-
 def test_edited_copies_of_real_photos_are_found_both_ways(index, folder, strangers):
     dice, pairs = random.Random(0), []
     for number, original in enumerate(strangers[: 2 * len(EDITS)]):

@@ -10,7 +10,7 @@ from lookalike.cli import options, session
 from lookalike.cli.options import Among, Output, Setup
 from lookalike.cli.output import emit, emit_json, emit_paths, note
 from lookalike.errors import UsageError
-from lookalike.matching.finder import CHECK_SIDE
+from lookalike.matching.edit import CHECK_SIDE
 from lookalike.methods import DEFAULT_METHOD
 from lookalike.ranking.query import Query
 from lookalike.reports.records import copy_record, match_record

@@ -26,7 +26,7 @@ def stacked(blocks: Iterable[tuple[Ints, Codes]]) -> tuple[Ints, Codes]:
 
 def close_fingerprints(contents: Ints, codes: Codes) -> Iterator[ContentPair]:
     """In any orientation."""
-    pairs = nearest_pairs(_unoriented(codes), _BY_FINGERPRINT, MAX_ERROR * codes.shape[1] ** 0.5)
+    pairs = nearest_pairs(codes, _BY_FINGERPRINT, MAX_ERROR * codes.shape[1] ** 0.5, _unoriented)
     for block in np.array_split(pairs, 1 + len(pairs) // _BLOCK_PAIRS) if len(pairs) else ():
         first, second = codes[block[:, 0]], codes[block[:, 1]].astype(np.float32)
         errors = np.min([np.mean((turned - second) ** 2, axis=1) for turned in orientations(first)], axis=0)

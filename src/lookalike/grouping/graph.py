@@ -81,6 +81,14 @@ class Graph:
         return held
 
 
+def neighbors_in(pairs: Iterable[tuple[int, int] | PairRow]) -> dict[int, set[int]]:
+    neighbors: dict[int, set[int]] = {}
+    for pair in pairs:
+        neighbors.setdefault(pair[0], set()).add(pair[1])
+        neighbors.setdefault(pair[1], set()).add(pair[0])
+    return neighbors
+
+
 def connected(neighbors: Mapping[int, Iterable[int]]) -> Iterator[list[int]]:
     seen: set[int] = set()
     for start in sorted(neighbors):

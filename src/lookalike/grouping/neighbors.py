@@ -1,52 +1,67 @@
 """Each row's nearest others, in time that grows little faster than their number."""
 
+from collections.abc import Callable, Iterator
+
 import numpy as np
 
 from lookalike.arrays import Array, Floats, Ints
 
+Place = Callable[[Array], Array]  # turns rows into the points that are compared, a block at a time
+
 _EXACT_UP_TO = 20_000
 _BLOCK_ROWS = 1024
 _AXES = 32
-_ROWS_A_CLUSTER, _PROBES = 300, 8
+_ROWS_A_CLUSTER, _SAMPLES_A_CLUSTER, _PROBES = 300, 30, 8
 
 
-def nearest_pairs(rows: Array, count: int, farthest: float) -> Ints:
+def nearest_pairs(rows: Array, count: int, farthest: float, place: Place = np.asarray) -> Ints:
     """Pairs of row numbers, the lower first, of which one is among the other's `count` nearest.
 
     No pair within `farthest` is dropped for its distance, but some further ones may be kept.
     """
     count = min(count + 1, len(rows))  # each finds itself too
-    squares, others = _exactly(rows, count) if len(rows) <= _EXACT_UP_TO else _in_clusters(_reduced(rows), count)
-    row, column = np.nonzero((squares <= farthest**2) & (others >= 0) & (others != np.arange(len(rows))[:, None]))
-    return np.unique(np.sort(np.column_stack([row, others[row, column]]), axis=1), axis=0)
+    blocks = _exactly(place(rows), count) if len(rows) <= _EXACT_UP_TO else _in_clusters(_reduced(rows, place), count)
+    pairs, start = [np.empty(0, int)], 0
+    for squares, others in blocks:
+        row, column = np.nonzero((squares <= farthest**2) & (others >= 0))
+        lower, higher = np.sort([start + row, others[row, column]], axis=0)
+        pairs.append((lower * len(rows) + higher)[lower != higher])
+        start += len(others)
+    return np.column_stack(np.divmod(np.unique(np.concatenate(pairs)), len(rows)))
 
 
-def _exactly(rows: Array, count: int) -> tuple[Floats, Ints]:
+def _exactly(rows: Array, count: int) -> Iterator[tuple[Floats, Ints]]:
     points = rows.astype(np.float32) - (rows.mean(axis=0, dtype=np.float32) if len(rows) else 0)
     norms = np.einsum("ij,ij->i", points, points)
-    squares, others = np.empty((len(rows), count), np.float32), np.empty((len(rows), count), int)
-    for block in (slice(start, start + _BLOCK_ROWS) for start in range(0, len(rows), _BLOCK_ROWS)):
+    for block in _blocks(len(rows), _BLOCK_ROWS):
         distances = norms - 2 * points[block] @ points.T
-        others[block] = np.argpartition(distances, count - 1, axis=1)[:, :count]
-        squares[block] = np.take_along_axis(distances, others[block], axis=1) + norms[block, None]
-    return squares, others
+        others = np.argpartition(distances, count - 1, axis=1)[:, :count]
+        yield np.take_along_axis(distances, others, axis=1) + norms[block, None], others
 
 
-def _reduced(rows: Array) -> Floats:
-    """On their main axes, which brings no two further apart."""
-    sample = rows[:: len(rows) // _EXACT_UP_TO].astype(np.float32)
-    axes = np.linalg.eigh(np.cov(sample.T))[1][:, -_AXES:].astype(np.float32)
-    return np.concatenate(
-        [block.astype(np.float32) @ axes for block in np.array_split(rows, len(rows) // _EXACT_UP_TO)]
-    )
+def _reduced(rows: Array, place: Place) -> Array:
+    """On their main axes, which brings no two further apart; and in 16 bits, so that a million take 64 MB."""
+    sample = place(rows[:: len(rows) // _EXACT_UP_TO]).astype(np.float32)
+    center, axes = sample.mean(axis=0), np.linalg.eigh(np.cov(sample.T))[1][:, -_AXES:].astype(np.float32)
+    points = np.empty((len(rows), axes.shape[1]), np.float16)
+    for block in _blocks(len(rows), _EXACT_UP_TO):
+        points[block] = (place(rows[block]) - center) @ axes
+    return points
 
 
-def _in_clusters(points: Floats, count: int) -> tuple[Floats, Ints]:
+def _in_clusters(points: Array, count: int) -> Iterator[tuple[Floats, Ints]]:
     import faiss
 
-    index = faiss.IndexIVFFlat(faiss.IndexFlatL2(points.shape[1]), points.shape[1], len(points) // _ROWS_A_CLUSTER)
-    index.nprobe, index.cp.niter, index.cp.max_points_per_centroid = _PROBES, 6, 40
-    index.train(points)
-    index.add(points)
-    squares, others = index.search(points, count)
-    return squares, others
+    lists, axes = len(points) // _ROWS_A_CLUSTER, points.shape[1]
+    index = faiss.IndexIVFScalarQuantizer(
+        faiss.IndexFlatL2(axes), axes, lists, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_L2, False
+    )
+    index.nprobe, index.cp.niter, index.cp.min_points_per_centroid = _PROBES, 6, 1
+    index.train(points[:: _ROWS_A_CLUSTER // _SAMPLES_A_CLUSTER])
+    for block in _blocks(len(points), _EXACT_UP_TO):
+        index.add(points[block])
+    return (index.search(points[block], count) for block in _blocks(len(points), _EXACT_UP_TO))
+
+
+def _blocks(length: int, rows: int) -> Iterator[slice]:
+    return (slice(start, start + rows) for start in range(0, length, rows))

@@ -2,25 +2,30 @@
 
 import contextlib
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lookalike.arrays import Pixels
+import cv2
+import numpy as np
+
+from lookalike.arrays import Floats, Pixels
 from lookalike.errors import PictureError
-from lookalike.matching import shots
+from lookalike.matching import geometry, shots
+from lookalike.matching.edit import CHECK_SIDE, CLOSE_POINTS, Overlap, overlap
+from lookalike.matching.geometry import Fit
 from lookalike.matching.inspection import inspect
 from lookalike.matching.sameness import Sameness, Verdict, verdict_on
 from lookalike.matching.verified_file import VerifiedFile
-from lookalike.methods.keypoints import stored_points
-from lookalike.pictures.decode import decode
+from lookalike.methods.keypoints import Points, fresh_points, stored_points
+from lookalike.pictures.decode import Picture, decode
 from lookalike.store.graph import PairRow
 from lookalike.store.records import File
 
 
-class ShotPair(NamedTuple):
+class Candidate(NamedTuple):
     files: tuple[File, File]
     keypoints: tuple[bytes, bytes]
-    is_burst: bool
+    is_likely: bool  # a clear winner of the vote gets a close look, and the frames of a burst a milder test
 
 
 def inspections(files: Sequence[File]) -> list[tuple[int, bytes, str]]:
@@ -43,7 +48,28 @@ def sameness(pairs: Sequence[tuple[File, File]]) -> list[PairRow]:
     return rows
 
 
-def similarity(pairs: Sequence[ShotPair]) -> list[PairRow]:
+def edits(pairs: Sequence[Candidate]) -> list[PairRow]:
+    """A pair whose points do not align is settled without reading its files, unless it is a likely one."""
+
+    @functools.cache
+    def picture(file: File) -> Picture:
+        return decode(VerifiedFile.of(file).data, CHECK_SIDE)
+
+    def overlap_of(files: tuple[File, File], points: Iterable[Points]) -> Overlap | None:
+        matrices = geometry.alignments(*points)
+        return overlap(picture(files[0]), picture(files[1]), matrices) if matrices else None
+
+    rows = []
+    for files, keypoints, is_likely in pairs:
+        with contextlib.suppress(PictureError):
+            found = overlap_of(files, map(stored_points, keypoints))
+            if is_likely and not found:
+                found = overlap_of(files, (fresh_points(picture(file).pixels, CLOSE_POINTS) for file in files))
+            rows.append(_edit_row(*files, found))
+    return rows
+
+
+def similarity(pairs: Sequence[Candidate]) -> list[PairRow]:
     @functools.cache
     def pixels(file: File) -> Pixels:
         return decode(VerifiedFile.of(file).data, shots.SIDE).pixels
@@ -59,6 +85,22 @@ def similarity(pairs: Sequence[ShotPair]) -> list[PairRow]:
             )
             rows.append(PairRow(first.content, second.content, "similar", found, None, score or 0, relation))
     return rows
+
+
+def _edit_row(first: File, second: File, found: Overlap | None) -> PairRow:
+    """An edit is described from the picture that shows more."""
+    if not (found and found.is_edit):
+        return PairRow(first.content, second.content, "edited", Sameness.DIFFERENT, None, 0, "")
+    matrix, fit = found.matrix, _fit(first, second, found.matrix)
+    if fit.fills < fit.shown - 0.03:
+        first, second, matrix = second, first, np.asarray(cv2.invertAffineTransform(matrix), float)
+    return PairRow(
+        first.content, second.content, "edited", Sameness.EDITED, None, found.score, str(_fit(first, second, matrix))
+    )
+
+
+def _fit(first: File, second: File, matrix: Floats) -> Fit:
+    return geometry.fit_of(matrix, (first.width, first.height), (second.width, second.height))
 
 
 def _in_words(verdict: Verdict, first: File, second: File) -> str:

@@ -69,9 +69,17 @@ def align(query: Points, other: Points) -> Alignment | None:
     return best if best.inliers >= _FEWEST_INLIERS else None
 
 
+def alignments(query: Points, other: Points) -> list[Floats]:
+    """Plain and mirrored, the likelier first. A symmetric subject fits both ways, and only the pixels can tell."""
+    plain, mirrored = align(query, other), align(query.mirrored(), other)
+    if mirrored:
+        mirrored = mirrored._replace(matrix=mirrored.matrix * (-1, 1, 1))
+    return [one.matrix for one in sorted(filter(None, (plain, mirrored)), key=lambda one: -one.inliers)]
+
+
 def nearest_code(query: Points, other: Points) -> float:
-    """The bits by which the most alike pair of points differs."""
-    return float(_distances(other, query).min(initial=BITS))
+    """The bits by which the most alike pair of points differs, mirrored or not."""
+    return min(float(_distances(other, side).min(initial=BITS)) for side in (query, query.mirrored()))
 
 
 def _distances(rows: Points, columns: Points) -> Floats:
@@ -90,11 +98,6 @@ def _consensus(estimate: tuple[Array | None, Array], targets: Floats) -> Alignme
     # One corner often gives several points, which are no further evidence.
     places = len({tuple(place) for place in np.rint(targets[agrees.ravel() > 0] / _TOLERANCE).tolist()})
     return Alignment(matrix, places) if places >= 4 else None
-
-
-def after_mirror(matrix: Floats, query: Size) -> Floats:
-    """A map from the mirrored query, as a map from the query itself."""
-    return np.asarray(matrix @ [[-1, 0, query[0] / max(query)], [0, 1, 0], [0, 0, 1]])
 
 
 def corner_to_corner(query: Size, other: Size) -> Floats:

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from lookalike.arrays import Array, Codes, Ints
-from lookalike.methods.keypoints import BITS, Keypoints, stored_points
+from lookalike.arrays import Array, Floats, Ints
+from lookalike.methods.keypoints import BITS, Keypoints, Points, stored_points
+from lookalike.ranking.cache import SearchCache
 from lookalike.store.derived import Derived
 
+NEIGHBORS = 8  # of each point, as a rule
 _INDEXED = 160  # of each picture's points; with the stored ones that is under 8 KB
 _POINTS_A_LIST = 800
 _PROBES = 3
@@ -23,10 +25,11 @@ class KeypointIndex:
             segment.loaded = segment.loaded or faiss.deserialize_index_binary(segment["index"])
         self._indexes = [segment.loaded for segment in self._segments]
 
-    def ranked(self, codes: Codes, neighbors: int) -> Ints:
-        """Contents, the likeliest first."""
+    def ranked(self, points: Points, neighbors: int) -> tuple[Ints, Floats]:
+        """Contents and their votes, the likeliest first. The mirror image votes too."""
+        codes = np.concatenate([points.codes, points.mirrored().codes])
         if not (self._indexes and len(codes)):
-            return np.empty(0, int)
+            return np.empty(0, int), np.empty(0)
         distances, contents = map(
             np.hstack, zip(*(index.search(codes, neighbors) for index in self._indexes), strict=True)
         )
@@ -38,7 +41,13 @@ class KeypointIndex:
         # A pattern that repeats within one picture gets one vote from each point.
         pairs, first = np.unique(contents[point, column] * len(codes) + point, return_index=True)
         voted, voter = np.unique(pairs // len(codes), return_inverse=True)
-        return voted[np.argsort(-np.bincount(voter, weights[first]), kind="stable")]
+        votes = np.bincount(voter, weights[first]).astype(float)
+        order = np.argsort(-votes, kind="stable")
+        return voted[order], votes[order]
+
+
+def keypoint_index(cache: SearchCache) -> KeypointIndex:
+    return cache.get(Keypoints(), None, lambda: KeypointIndex(cache.derived))
 
 
 def _build(contents: Ints, signatures: list[bytes]) -> dict[str, Array]:

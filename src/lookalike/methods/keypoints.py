@@ -18,6 +18,7 @@ WHOLE_SIDE = 256  # at which the stored points of the whole picture are found
 
 _STORED = 220  # at 18 bytes each, one page of the catalogue
 _RECORD = np.dtype([("place", "u1", 2), ("code", "u1", BITS // 8)])
+_FLIPPED_BY_A_MIRROR = np.packbits(np.arange(BITS) >= BITS // 2)  # the projection is fitted so
 _GRID = 12  # with the weights in `detect`, chosen so that most small crops of unlabeled photos keep some points
 
 _EVEN_GROUND = 0.15  # the share of one even gray: screenshots full of text have more, and few photos do
@@ -34,11 +35,15 @@ class Points(NamedTuple):
     places: Floats  # x and y, as shares of the picture's long side
     codes: Codes
 
+    def mirrored(self) -> "Points":
+        """Those of the picture's mirror image in its left edge."""
+        return Points(self.places * np.array([-1, 1], np.float32), self.codes ^ _FLIPPED_BY_A_MIRROR)
+
 
 @dataclasses.dataclass(frozen=True)
 class Keypoints(Describer):
     name = "keypoints"
-    version = 2
+    version = 3
 
     @property
     def side(self) -> int:
@@ -56,16 +61,10 @@ def stored_points(signature: bytes) -> Points:
     return Points(records["place"] / np.float32(255), np.ascontiguousarray(records["code"]))
 
 
-def query_points(picture: Pixels, count: int) -> tuple[Points, Points]:
-    """A picture's points, and its mirror image's, which need no second detection."""
+def fresh_points(picture: Pixels, count: int) -> Points:
+    """At the picture's own size."""
     places, descriptors = _with_insets(picture, max(picture.shape), count)
-    width = picture.shape[1] / max(picture.shape[:2])
-    # A descriptor is 4 x 4 cells of 8 directions. A mirror reverses its rows and its directions.
-    mirrored = descriptors.reshape(-1, 4, 4, 8)[:, ::-1, :, -np.arange(8)].reshape(-1, 128)
-    return (
-        Points(places, _binarized(descriptors)),
-        Points((places * (-1, 1) + (width, 0)).astype(np.float32), _binarized(mirrored)),
-    )
+    return Points(places, _binarized(descriptors))
 
 
 def _with_insets(picture: Pixels, side: int, count: int) -> tuple[Floats, Floats]:

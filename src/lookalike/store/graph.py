@@ -10,16 +10,21 @@ from lookalike.store.database import Database
 from lookalike.store.records import IN_LIST, as_list
 
 TABLES = ("pairs", "inspections", "searched")
+PROPOSED = "proposed"  # by a search for edits; it is tested once both of its pictures are selected
 
 
 class PairRow(NamedTuple):
-    first: int  # a content; the lower one, except at `edited`, where it is the one that was searched for
+    first: int  # a content; the lower one, except at `edited`, where it is the one that shows more
     second: int
-    test: str  # the level whose test was made; a pair may have had several
+    test: str  # the level whose test was made, or PROPOSED; a pair may have had several
     sameness: int
     poorer: int | None
     score: float
     relation: str
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        return min(self.first, self.second), max(self.first, self.second)
 
 
 class StoredGraph:
@@ -32,11 +37,11 @@ class StoredGraph:
                     connection.execute(f"DELETE FROM {table}")
                 connection.execute("REPLACE INTO settings VALUES ('graph', ?)", [version])
 
-    def pairs(self, test: str, contents: Ints) -> list[PairRow]:
-        """Those with both ends among the contents, whatever their verdict."""
+    def pairs(self, test: str, contents: Ints, *, ends: int = 2) -> list[PairRow]:
+        """Those with at least so many ends among the contents, whatever their verdict."""
         rows = self._database.rows("SELECT * FROM pairs WHERE test = ?", [test])
-        ends = np.array([row[:2] for row in rows], int).reshape(-1, 2)
-        return [PairRow(*rows[at]) for at in np.flatnonzero(np.isin(ends, contents).all(axis=1))]
+        both = np.array([row[:2] for row in rows], int).reshape(-1, 2)
+        return [PairRow(*rows[at]) for at in np.flatnonzero(np.isin(both, contents).sum(axis=1) >= ends)]
 
     def add_pairs(self, rows: Sequence[PairRow], searched: Sequence[tuple[int, int]] = ()) -> None:
         """With the contents whose search gave them, each with the newest keypoints that it could see."""
