@@ -10,6 +10,7 @@ from lookalike.machine import usable_cores
 NAMES = [
     "papers",
     "quality",
+    "text",
     "copies",
     "clearing",
     "bursts",

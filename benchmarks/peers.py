@@ -87,7 +87,7 @@ def neural(torch: str) -> Iterator[list[object]]:
     """Our time is the whole command's; theirs leaves out starting PyTorch and loading the model."""
     photos, output = sorted((data() / "photos").iterdir()), SCRATCH / "transformers.npy"
     script = Path(__file__).with_name("torch_peer.py")
-    theirs = float(subprocess.run([torch, script, output, *photos], check=True, capture_output=True).stdout)
+    theirs = float(subprocess.run([torch, script, "neural", output, *photos], check=True, capture_output=True).stdout)
     for method in ("neural", "neural:size=168"):
         cosines = np.sum([describe(photo, method) for photo in photos[::4]] * np.load(output)[::4], axis=1)
         yield [

@@ -7,15 +7,17 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from benchmarks.edits import jpeg, scaled
-from benchmarks.inputs import data
+from benchmarks.inputs import SCRATCH, data
+from benchmarks.processes import command, fresh_index
 from benchmarks.tables import seconds, table
 from lookalike import Index, compare
 from lookalike.evaluation.labels import COREL_CLASSES
 from lookalike.evaluation.run import Result, evaluate
 from lookalike.methods import get_method
 
-METHODS = ["blend", "neural", "cah", "cah:rotation=best", "moments"]
+METHODS = ["blend", "neural", "semantic", "cah", "cah:rotation=best", "moments"]
 SETS = {"corel1000": ("with_query", "P@20"), "coil100": ("with_query", "P@14"), "scenes": ("without_query", "mAP")}
+OBJECTS = {"objects": ("with_query", "P@20")}
 COPIES = {
     "half the size": lambda image: jpeg(scaled(image, 0.5), 85),
     "JPEG quality 30": lambda image: jpeg(image, 30),
@@ -27,14 +29,15 @@ COPIES = {
 def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         blend: dict[str, Result] = {}
-        rows = (method_row(method, Path(temporary, method.replace(":", " ")), blend) for method in METHODS)
-        table("Methods", ["Method", "Corel P@20", "COIL P@14", "Scenes mAP", "Pictures a second", "Bytes"], rows)
+        heading = ["Method", "Corel P@20", "COIL P@14", "Scenes mAP", "Objects P@20", "Pictures a second", "Bytes"]
+        table("Methods", heading, (method_row(method, blend) for method in METHODS))
         table(
             "blend on the classes that chose its weights, and on the others",
             ["Classes", "Corel P@20", "COIL P@14", "Scenes mAP"],
             halves(blend),
         )
-        with Index(Path(temporary, "blend")) as index:
+        with Index(temporary) as index:
+            index.update([data() / name for name in SETS])
             rows = (
                 [name, *copies_first(index, data() / name, step).values()]
                 for name, step in zip(SETS, (1, 7, 1), strict=True)
@@ -52,15 +55,22 @@ def main() -> None:
             )
 
 
-def method_row(method: str, path: Path, blend: dict[str, Result]) -> list[object]:
+def kept_index(method: str) -> Index:
+    """Kept between runs, since the networks take long."""
+    return Index(SCRATCH / f"quality-{method.partition(':')[0]}.index")
+
+
+def method_row(method: str, blend: dict[str, Result]) -> list[object]:
     size, cells = len(get_method(method).encode(np.zeros((9, 9, 3), np.uint8))), []
-    with Index(path) as index:
-        for name, (side, measure) in SETS.items():
-            cells.append(seconds(lambda name=name: index.update(data() / name, method=method)))
+    with kept_index(method) as index:
+        for name, (side, measure) in (SETS | OBJECTS).items():
+            index.update(data() / name, method=method)
             result = evaluate(index, data() / name, [method], cutoffs=[14, 20])[method]
             cells.append(getattr(result.overall, side)[measure])
             blend.setdefault(name, result)
-    return [f"`{method}`", *cells[1::2], f"{(1000 + 7200 + 381) / sum(cells[::2]):,.0f}", size]
+    name, count = ("photos", 400) if method in ("neural", "semantic") else ("coil100", 7200)
+    time = seconds(lambda: command("index", data() / name, "--method", method, "--index", fresh_index()))
+    return [f"`{method}`", *cells, f"{count / time:,.0f}", size]
 
 
 def halves(results: dict[str, Result]) -> list[list[object]]:

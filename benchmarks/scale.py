@@ -61,12 +61,9 @@ def queries(size: int) -> None:
     folder = inputs.library(size)
     with Index(index_of(size, "blend", "cah")) as index:
         indexed = [index.files(folder, start=start, stop=start + 1)[0].path for start in range(0, size, size // 100)]
-        strangers = sorted((data() / "photos").iterdir())[-100:]
         table("An exact `cah` query", ["Beside", "Theirs", "Ours", "Theirs / ours"], exact_scan(index, indexed[:10]))
-        heading = ["Method", "Exact", "Clustered", "Ratio", "Top 20 kept", "For strangers", "`Index.search`"]
-        table(
-            "A clustered query", heading, (clustered(index, method, indexed, strangers) for method in ("cah", "blend"))
-        )
+        heading = ["Method", "Exact", "Clustered", "Ratio", "Top 20 kept", "`Index.search`"]
+        table("A clustered query", heading, (clustered(index, method, indexed) for method in ("cah", "blend")))
 
 
 def matrix_of(index: Index, method: str) -> SignatureMatrix:
@@ -92,11 +89,11 @@ def exact_scan(index: Index, paths: list[Path]) -> list[list[str]]:
     ]
 
 
-def clustered(index: Index, name: str, indexed: list[Path], strangers: list[Path]) -> list[object]:
+def clustered(index: Index, name: str, indexed: list[Path]) -> list[object]:
     """The candidates before any re-ranking, which `Index` does not show."""
     method = get_method(name)
     matrix = matrix_of(index, name)
-    own, foreign = ([method.pack(describe(path, method)) for path in paths] for paths in (indexed, strangers))
+    own = [method.pack(describe(path, method)) for path in indexed]
 
     def tops(signatures: list[np.ndarray], exact: bool) -> list[set[int]]:
         found = (
@@ -109,7 +106,6 @@ def clustered(index: Index, name: str, indexed: list[Path], strangers: list[Path
         pairs = zip(tops(signatures, True), tops(signatures, False), strict=True)
         return f"{np.mean([len(exact & quick) for exact, quick in pairs]) / 20:.1%}"
 
-    shares = kept(own), kept(foreign)
     exact, quick, whole = side_by_side(
         lambda: tops(own, True), lambda: tops(own, False), lambda: index.search_many(indexed, method=name)
     )
@@ -118,6 +114,6 @@ def clustered(index: Index, name: str, indexed: list[Path], strangers: list[Path
         duration(exact / len(own)),
         duration(quick / len(own)),
         f"{exact / quick:.1f}",
-        *shares,
+        kept(own),
         duration(whole / len(own)),
     ]

@@ -1,14 +1,17 @@
+import contextlib
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
+import httpx
 import hypothesis
 import pytest
 from PIL import Image
 
 import lookalike
 from scripts.draw_examples import draw_all
-from tests.support import unavailable
+from tests.support import COMMAND, eventually, running, unavailable
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -66,3 +69,20 @@ def indexed(examples, tmp_path_factory):
 @pytest.fixture(scope="module")
 def strangers(data):
     return [Image.open(path).convert("RGB") for path in sorted((data / "photos").iterdir())[5::10]]
+
+
+@pytest.fixture(scope="session")
+def serve():
+    @contextlib.contextmanager
+    def serving(folder, *options):
+        """The real command, and a client that holds its token."""
+        command = [*COMMAND, "serve", folder, "--no-open", "--port", 0, *options]
+        with running(*command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+            link = process.stdout.readline().strip()
+            address, token = link.split("/?token=")
+            with httpx.Client(base_url=address, headers={"Authorization": f"Bearer {token}"}, timeout=60) as client:
+                client.link, client.token, client.process = link, token, process
+                eventually(lambda: not client.get("/api/status").json()["indexing"])
+                yield client
+
+    return serving

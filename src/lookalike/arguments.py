@@ -3,6 +3,7 @@
 import numbers
 import os
 import typing
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from lookalike.errors import UsageError
 
 MAX_WORKERS = 4096
 MAX_EXAMPLES = 200
+MAX_TEXTS, MAX_TEXT_LENGTH = 16, 1000
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
@@ -34,6 +36,19 @@ def pictures(value: Any) -> list[Any]:
     if len(found) > MAX_EXAMPLES:
         raise UsageError(f"{len(found)} examples are too many; give at most {MAX_EXAMPLES}")
     return found
+
+
+def texts(value: Any) -> list[str]:
+    """In one form, however their accents and spaces were typed."""
+    found = [] if value is None else several(value, (str, bytes))
+    if len(found) > MAX_TEXTS:
+        raise UsageError(f"{len(found)} texts are too many; give at most {MAX_TEXTS}")
+    for text in found:
+        if not isinstance(text, str) or not text.strip() or len(text) > MAX_TEXT_LENGTH:
+            raise UsageError(f"a text must be some words, of at most {MAX_TEXT_LENGTH:,} characters")
+        if any(unicodedata.category(letter) == "Cs" for letter in text):
+            raise UsageError("a text has bytes that are not UTF-8; check your terminal's encoding")
+    return [" ".join(unicodedata.normalize("NFC", text).split()) for text in found]
 
 
 def positive(name: str, value: int) -> int:

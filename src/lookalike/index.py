@@ -38,10 +38,10 @@ from lookalike.pictures.decode import Region
 from lookalike.pictures.formats import is_picture, not_a_picture
 from lookalike.pictures.preview import THUMBNAIL_SIDE, preview, thumbnail
 from lookalike.pictures.read import PathLike, Source, digest_of_file, read_picture
-from lookalike.progress import OnProgress
+from lookalike.progress import OnProgress, unwatched
 from lookalike.ranking import search
 from lookalike.ranking.cache import SearchCache
-from lookalike.ranking.query import Query
+from lookalike.ranking.query import Query, Words
 from lookalike.ranking.search import Match, Signatures
 from lookalike.store import retention
 from lookalike.store.catalogue import Catalogue
@@ -85,7 +85,7 @@ class Index:
         chosen = path or os.environ.get("LOOKALIKE_INDEX") or platformdirs.user_data_path("lookalike") / "index"
         self.path = arguments.resolved(chosen)
         self._workers = arguments.worker_count(workers)
-        self._progress: OnProgress = progress or (lambda _: None)
+        self._progress: OnProgress = progress or unwatched
         self._database = Database(self.path)
         self._catalogue = Catalogue(self._database)
         self._journal = Journal(self._database)
@@ -135,8 +135,10 @@ class Index:
         self,
         query: Source | Query | None = None,
         *,
+        text: Words = None,
+        not_text: Words = None,
         top: int = 20,
-        method: str | Method = DEFAULT_METHOD,
+        method: str | Method | None = None,
         folder: Where = None,
         min_score: float = 0,
         include_self: bool = False,
@@ -147,13 +149,18 @@ class Index:
         exact: bool = False,
         **filters: Unpack[FilterOptions],
     ) -> list[Match]:
-        """The pictures that look most like `query` and `like`, and least like `unlike`; or that have `colors`."""
+        """The pictures most like `query`, `like` and `text`, and least like `unlike` and `not_text`; or with `colors`.
+
+        The method is `blend`, or `semantic` if there is a text.
+        """
         if not isinstance(query, Query):
             query = Query.for_search(
-                query, method=method, like=like, unlike=unlike, region=region, colors=colors,
-                top=top, min_score=min_score, include_self=include_self, exact=exact,
+                query, method=method, text=text, not_text=not_text, like=like, unlike=unlike, region=region,
+                colors=colors, top=top, min_score=min_score, include_self=include_self, exact=exact,
             )  # fmt: skip
         selected = self._described(Selection.of(folder, **filters), query.method)
+        if query.has_text:  # the signatures may be older than the cache of models
+            query.method.download(self._progress)
         return search.matches(query, self._cache.matrix(query.method, selected), selected)
 
     def search_many(self, queries: Iterable[Source], **options: Any) -> list[list[Match]]:

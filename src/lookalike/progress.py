@@ -13,3 +13,7 @@ class Progress(NamedTuple):
 
 
 OnProgress = Callable[[Progress], None]
+
+
+def unwatched(_: Progress) -> None:
+    """For a caller that does not ask."""

@@ -13,7 +13,8 @@ import pytest
 from onnx import TensorProto, helper
 
 from lookalike import LookalikeError, describe
-from lookalike.methods import dinov2, get_method
+from lookalike.methods import get_method
+from lookalike.methods.networks import dinov2
 from lookalike.store import migrations
 from tests.libraries import tree
 from tests.support import blotches, names, run, unavailable
@@ -22,7 +23,7 @@ from tests.support import blotches, names, run, unavailable
 @pytest.fixture(scope="module")
 def weights():
     try:
-        return dinov2._download()
+        return dinov2.RELEASE.file("model.safetensors")
     except LookalikeError as error:
         unavailable(str(error))
 
@@ -85,7 +86,8 @@ def test_offline_the_message_says_what_to_do(examples, tmp_path, monkeypatch):
     assert "neural:model=FOLDER" in done.err
 
 
-def test_without_the_extra_the_message_names_it(monkeypatch):
+def test_without_the_extra_the_message_names_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("LOOKALIKE_CACHE", str(tmp_path))
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(LookalikeError, match=r"pip install .*\[neural\]"):
         describe(blotches(0), "neural:size=28")
@@ -120,7 +122,9 @@ def test_no_library_keeps_or_sends_a_report_on_its_use(weights, examples, tmp_pa
 def test_the_graphs_version_is_in_the_key_and_signatures_of_format_1_keep_theirs(tmp_path, monkeypatch):
     shutil.copy(Path(__file__).parents[1] / "store/released/format-1.sqlite", catalogue := tmp_path / "old.sqlite")
     with contextlib.closing(sqlite3.connect(catalogue, isolation_level=None)) as connection:
-        connection.execute(f"UPDATE kinds SET key = 'neural/1.1/model={dinov2.REVISION[:16]},size=224' WHERE id = 1")
+        connection.execute(
+            f"UPDATE kinds SET key = 'neural/1.1/model={dinov2.RELEASE.revision[:16]},size=224' WHERE id = 1"
+        )
         migrations.migrate(connection)
         (key,) = connection.execute("SELECT key FROM kinds WHERE id = 1").fetchone()
     assert key == get_method("neural").key

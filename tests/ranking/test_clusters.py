@@ -5,7 +5,7 @@ from PIL import Image
 from benchmarks.inputs import variation
 from lookalike import read_picture
 from lookalike.ranking import clusters, matrix
-from tests.support import HERE, fill, names
+from tests.support import HERE, blotches, fill, names
 
 METHODS = ["blend", "cah", "cah:rotation=best"]
 
@@ -38,6 +38,12 @@ def test_clusters_score_a_part_and_keep_the_best(clustered, folder, monkeypatch)
         assert np.mean([len(set(names(a)) & set(names(b))) for a, b in zip(quick, exact, strict=True)]) > 18
         assert np.median(scored[-60:-30]) < 450
         assert set(scored[-30:]) == {900}
+
+
+def test_a_picture_from_outside_loses_nothing_to_clusters(clustered, folder):
+    for query in (blotches(seed) for seed in range(5)):
+        for method in METHODS:
+            assert clustered.search(query, method=method) == clustered.search(query, method=method, exact=True)
 
 
 def test_clusters_stay_right_as_pictures_come_and_go(clustered, folder):

@@ -35,8 +35,12 @@ IndexOption = Annotated[
     Path | None, typer.Option("--index", metavar="DIR", help="Use this index. Default: $LOOKALIKE_INDEX, or your own.")
 ]
 VerboseOption = Annotated[bool, typer.Option("--verbose", "-v", callback=_log_everything, help="Say what is going on.")]
-_METHOD_HELP = "blend, cah, moments or neural, with any options: cah:sectors=4,distance=chi2."
+_METHOD_HELP = "blend, cah, moments, neural or semantic, with any options: cah:sectors=4,distance=chi2."
 MethodOption = Annotated[str, typer.Option("--method", "-m", metavar="NAME", help=_METHOD_HELP)]
+SearchMethodOption = Annotated[
+    str | None,
+    typer.Option("--method", "-m", metavar="NAME", help=f"{_METHOD_HELP} Default: blend; for text, semantic."),
+]
 MethodsOption = Annotated[
     list[str] | None, typer.Option("--method", "-m", metavar="NAME", help=f"{_METHOD_HELP} Repeatable.")
 ]

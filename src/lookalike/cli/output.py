@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from lookalike.progress import OnProgress, Progress
+from lookalike.progress import OnProgress, Progress, unwatched
 from lookalike.text import one_line, readable
 
 
@@ -52,7 +52,7 @@ def counted(count: int, noun: str) -> str:
 def progress_bar() -> Iterator[OnProgress]:
     """On a terminal, one bar for whatever is going on. It is gone when its stage ends."""
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield unwatched
         return
     from rich import progress
     from rich.console import Console

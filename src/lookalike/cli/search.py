@@ -1,5 +1,6 @@
 """The commands that look for pictures."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,6 @@ from lookalike.cli.options import Among, Output, Setup
 from lookalike.cli.output import emit, emit_json, emit_paths, note
 from lookalike.errors import UsageError
 from lookalike.matching.edit import CHECK_SIDE
-from lookalike.methods import DEFAULT_METHOD
 from lookalike.ranking.query import Query
 from lookalike.reports.records import copy_record, match_record
 from lookalike.text import one_line
@@ -26,7 +26,13 @@ def search(
     ] = None,
     folders: options.FoldersArgument = None,
     *,
-    method: options.MethodOption = DEFAULT_METHOD,
+    text: Annotated[
+        list[str] | None, typer.Option(metavar="WORDS", help="What it shows, in any language. Repeatable.")
+    ] = None,
+    not_text: Annotated[
+        list[str] | None, typer.Option(metavar="WORDS", help="What it should not show. Repeatable.")
+    ] = None,
+    method: options.SearchMethodOption = None,
     top: Annotated[int, typer.Option("--top", "-n", metavar="N", min=1, help="How many results.")] = 20,
     min_score: options.MinScoreOption = 0,
     like: Annotated[list[Path] | None, typer.Option(metavar="PICTURE", help="More like this. Repeatable.")] = None,
@@ -42,13 +48,17 @@ def search(
     output: Output,
     setup: Setup,
 ) -> None:
-    """Find the pictures that look like QUERY."""
-    if picture and (color or like) and not picture.is_file() and (color or picture.is_dir()):
+    """Find the pictures that look like QUERY, or that --text describes."""
+    if picture and not picture.is_file() and (color or ((like or text or not_text) and picture.is_dir())):
         folders = [picture, *(folders or ())]
         picture = None
+    if picture and str(picture) != "-" and not os.path.exists(picture):
+        remedy = "check the path" if text else "to search by words, put --text before them"
+        raise UsageError(f"cannot read {picture}: there is no such file; {remedy}")
     query = Query.for_search(
-        session.picture(picture, among) if picture else None, method=method, like=like, unlike=unlike, colors=color,
-        region=arguments.region(region), top=top, min_score=min_score, include_self=include_self, exact=exact,
+        session.picture(picture, among) if picture else None, method=method, text=text, not_text=not_text, like=like,
+        unlike=unlike, colors=color, region=arguments.region(region), top=top, min_score=min_score,
+        include_self=include_self, exact=exact,
     )  # fmt: skip
     selection = session.selection_of(folders, among)
     for example in () if among.no_update else query.examples:  # a bad one must fail before indexing, which is slow

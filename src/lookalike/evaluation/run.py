@@ -15,7 +15,7 @@ from lookalike.evaluation import metrics
 from lookalike.evaluation.labels import labels_of, listed_in
 from lookalike.index import Index
 from lookalike.pictures.read import PathLike
-from lookalike.progress import OnProgress, Progress
+from lookalike.progress import OnProgress, Progress, unwatched
 from lookalike.store.filters import FilterOptions
 from lookalike.store.selection import Selection, Where
 
@@ -58,7 +58,7 @@ def evaluate(
     queries: PathLike | Sequence[PathLike] | None = None,
     per_class: int | None = None,
     seed: int = 0,
-    progress: OnProgress = lambda _: None,
+    progress: OnProgress = unwatched,
     among: Where = None,
     **filters: Unpack[FilterOptions],
 ) -> dict[str, Result]:

@@ -140,6 +140,7 @@ class Indexer:
 
         if total:
             for describer in describers or ():
+                describer.download(self._progress)
                 describer.prepare()
             keys = [describer.key for describer in describers or ()]
             log.info("%s %d files%s", stage, total, f" for {', '.join(keys)}" if keys else "")

@@ -11,6 +11,7 @@ from lookalike.errors import UsageError
 from lookalike.methods.base import Describer, Method
 
 DEFAULT_METHOD = "blend"
+TEXT_METHOD = "semantic"
 ENTRY_POINT_GROUP = "lookalike.methods"
 # These serve the searches by color and for copies. They rank by no example, so they are no `Method`.
 _OTHER_DESCRIBERS = {
@@ -22,6 +23,7 @@ _BUILT_IN = {
     "cah": "lookalike.methods.cah:ColorAngleHistogram",
     "moments": "lookalike.methods.moments:Moments",
     "neural": "lookalike.methods.neural:Neural",
+    "semantic": "lookalike.methods.semantic:Semantic",
 }
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from lookalike.arrays import Codes, Floats, Pixels
 from lookalike.pictures import decode
+from lookalike.progress import OnProgress
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,6 +34,9 @@ class Describer(ABC):
         """What its signatures are stored under, so that new code never meets old numbers."""
         options = ",".join(f"{name}={value}" for name, value in self.signature_options().items())
         return f"{self.name}/{self.version}.{decode.VERSION}/{options}"
+
+    def download(self, progress: OnProgress) -> None:  # noqa: B027
+        """Get a model that is not at hand yet, and tell how far that has come. Runs before `prepare`."""
 
     def prepare(self) -> None:  # noqa: B027
         """Fetch or build what `encode` needs. Runs in the main process before any worker starts."""

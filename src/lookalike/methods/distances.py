@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from lookalike.arrays import Codes, Ints
+from lookalike.arrays import Array, Codes, Ints
 
 Term = Callable[[Any, Any], Any]
-_Loop = Callable[[Codes, Codes, int, Ints], None]
+_Loop = Callable[[Array, Codes, int, Ints], None]
 
 CHI2_UNIT = 1 << 15
 _BLOCK_ROWS = 256  # keeps NumPy's temporaries in the cache
@@ -39,19 +39,24 @@ def squared(a: Any, b: Any) -> Any:
     return gap * gap
 
 
+def product(a: Any, b: Any) -> Any:
+    """Of a query in 16 bits and bytes that count from 128."""
+    return np.int32(a) * np.int32(np.int16(b) - np.int16(128))
+
+
 def chi2(a: Any, b: Any) -> Any:
     """Equation 7, with 0/0 as 0, times `CHI2_UNIT`."""
     ratio = (np.float32(a) - np.float32(b)) / np.maximum(np.float32(a) + np.float32(b), np.float32(1))
     return np.int32(ratio * ratio * np.float32(CHI2_UNIT))
 
 
-def total(term: Term, query: Codes, rows: Codes, first: int = 0) -> Ints:
+def total(term: Term, query: Array, rows: Codes, first: int = 0) -> Ints:
     """Equation 10: for each row, the sum of `term` over the query and the columns from `first` on."""
     global _bytes_summed
     _bytes_summed += len(rows) * len(query)
     sums = np.empty(len(rows), np.int32)
     if _bytes_summed > _COMPILE_AFTER_BYTES:
-        _compiled(term)(np.ascontiguousarray(query), np.ascontiguousarray(rows), first, sums)
+        _compiled(term, query.dtype)(np.ascontiguousarray(query), np.ascontiguousarray(rows), first, sums)
         return sums
     for start in range(0, len(rows), _BLOCK_ROWS):
         block = slice(start, start + _BLOCK_ROWS)
@@ -60,20 +65,21 @@ def total(term: Term, query: Codes, rows: Codes, first: int = 0) -> Ints:
 
 
 @functools.cache
-def _compiled(term: Term) -> _Loop:
+def _compiled(term: Term, query_type: np.dtype[Any]) -> _Loop:
     import numba
     from numba.extending import register_jitable
 
     register_jitable(inline="always", error_model="numpy")(term)
 
-    def loop(query: Codes, rows: Codes, first: int, sums: Ints) -> None:
+    def loop(query: Array, rows: Codes, first: int, sums: Ints) -> None:
         for row in range(len(rows)):
             values, running = rows[row, first:], np.int32(0)
             for column in range(len(query)):
                 running = np.int32(running + term(query[column], values[column]))
             sums[row] = running
 
-    vector, matrix = (numba.types.Array(numba.uint8, axes, "C", readonly=True) for axes in (1, 2))
+    vector = numba.types.Array(numba.from_dtype(query_type), 1, "C", readonly=True)
+    matrix = numba.types.Array(numba.uint8, 2, "C", readonly=True)
     signature = numba.void(vector, matrix, numba.intp, numba.int32[::1])
     compile_loop = functools.partial(numba.njit, signature, nogil=True, error_model="numpy")
     try:

@@ -16,20 +16,19 @@ class Embedding(Method):
     reranks = True
 
     def pack(self, signature: Floats) -> Codes:
-        return np.asarray(np.rint(signature * _scale(len(signature)) + 128).clip(0, 255), np.uint8)
+        return np.asarray(np.rint(signature * self._scale(len(signature)) + 128).clip(0, 255), np.uint8)
 
     def unpack(self, codes: Codes) -> Floats:
-        return (codes - np.float32(128)) / np.float32(_scale(codes.shape[-1]))
+        return (codes - np.float32(128)) / np.float32(self._scale(codes.shape[-1]))
 
     def similarity(self, query: Codes, rows: Codes) -> Floats:
         # From the distance, so that rounding cannot lift another picture above an identical one.
-        return 1 - distances.total(distances.squared, query, rows) / (2 * _scale(len(query)) ** 2)
+        return 1 - distances.total(distances.squared, query, rows) / (2 * self._scale(len(query)) ** 2)
+
+    def _scale(self, length: int) -> float:
+        """A byte spans eight times a typical component's size, either side of zero."""
+        return 127 * max(1.0, float(length**0.5) / 8)
 
 
 def unit(vector: Floats) -> Floats:
     return vector / (np.linalg.norm(vector) or 1)
-
-
-def _scale(length: int) -> float:
-    """A byte spans eight times a typical component's size, either side of zero."""
-    return 127 * max(1.0, float(length**0.5) / 8)

@@ -6,19 +6,21 @@ import os
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
+import xxhash
 from PIL import Image, ImageOps
 
 from lookalike.arrays import Floats, Pixels
 from lookalike.errors import LookalikeError, UsageError
-from lookalike.methods import dinov2, telemetry
 from lookalike.methods.embedding import Embedding, unit
+from lookalike.methods.networks import cache, dinov2
+from lookalike.methods.networks.runtime import session_for
+from lookalike.methods.networks.weights import WEIGHTS_FILE, Weights
+from lookalike.progress import OnProgress, unwatched
 
 # ImageNet's, which nearly every image model expects.
 _MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
-_AVX512_VNNI = 23  # OpenCV's number for it
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Neural(Embedding):
     size: int = 224  # of the square that the network sees, unless the model fixes it
 
     def __post_init__(self) -> None:
-        if not 28 <= self.size <= 1036 or (self.size % 14 and not self._is_onnx):
+        if not 28 <= self.size <= 1036 or (self.size % dinov2.PATCH and not self._is_onnx):
             raise UsageError(f"size must be from 28 to 1036, for DINOv2 a multiple of 14; not {self.size}")
         if self.model:
             object.__setattr__(self, "model", os.path.abspath(os.path.expanduser(self.model)))
@@ -46,21 +48,23 @@ class Neural(Embedding):
 
     def _model_checksum(self) -> str:
         if not self.model:
-            return dinov2.REVISION[:16]
-        path = Path(self.model) if self._is_onnx else Path(self.model, dinov2.WEIGHTS_FILE)
-        return _checksum(path, path.stat().st_ctime_ns if path.exists() else 0)
+            return dinov2.RELEASE.revision[:16]
+        path = Path(self.model) if self._is_onnx else Path(self.model, WEIGHTS_FILE)
+        return _checksum(path, cache.stamp_of(path))
+
+    def download(self, progress: OnProgress) -> None:
+        if not self._is_onnx:
+            self._graph(progress)
 
     def prepare(self) -> None:
-        if self.key not in _sessions:
-            self.describe(np.zeros((1, 1, 3), np.uint8))
+        self.describe(np.zeros((1, 1, 3), np.uint8))
 
     def describe(self, picture: Pixels) -> Floats:
         try:
-            return self._run(self._session(), picture)
+            return self._run(session_for(self._graph()), picture)
         except LookalikeError:
             raise
         except Exception as error:  # ONNX Runtime's have no common base
-            _sessions.pop(self.key, None)
             raise LookalikeError(
                 f"cannot run {self.model or 'DINOv2'} ({' '.join(str(error).split())[:200]}); "
                 "it must be an ONNX model with one float input of 1 x 3 x height x width"
@@ -84,24 +88,18 @@ class Neural(Embedding):
             output = output.mean(axis=(1, 2) if channels_last else (2, 3))
         return unit(output.ravel().astype(np.float32))
 
-    def _session(self) -> Any:
-        key = self.key
-        if key not in _sessions:
-            runtime = telemetry.onnx_runtime()
-            folder = Path(self.model) if self.model else None
-            path = self.model if self._is_onnx else dinov2.graph_file(folder, self.size)
-            options = runtime.SessionOptions()
-            options.log_severity_level = 4
-            options.intra_op_num_threads = cv2.getNumThreads()  # 1 in a worker
-            if not cv2.checkHardwareSupport(_AVX512_VNNI):  # without it, the quick 8-bit products overflow
-                options.add_session_config_entry("session.x64quantprecision", "1")
-            _sessions[key] = runtime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
-        return _sessions[key]
+    def _graph(self, progress: OnProgress = unwatched) -> Path:
+        def build(path: Path) -> None:
+            weights = Weights(dinov2.RELEASE.file(WEIGHTS_FILE, self.model, progress), "DINOv2")
+            path.write_bytes(dinov2.graph(weights, self.size))
 
-
-_sessions: dict[str, Any] = {}
+        name = f"dinov2-{dinov2.GRAPH_VERSION}-{self._model_checksum()}-{self.size}.onnx"
+        return Path(self.model) if self._is_onnx else cache.cached(name, build)
 
 
 @functools.lru_cache
-def _checksum(path: Path, changed: int) -> str:
-    return dinov2.file_checksum(path)
+def _checksum(path: Path, stamp: str) -> str:
+    try:
+        return xxhash.xxh3_64_hexdigest(path.read_bytes())
+    except OSError as error:
+        raise LookalikeError(f"cannot read the model {path}: {error.strerror}; check model=PATH") from error

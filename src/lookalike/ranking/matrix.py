@@ -40,9 +40,13 @@ class SignatureMatrix:
         """The pictures whose content ids are `wanted`."""
         self._clusters = clusters.clusters_for(describer, catalogue, derived) if isinstance(describer, Method) else None
         self._segments = derived.segments(describer.key, self._clusters.name if self._clusters else "plain", self._pack)
+        self._wanted = wanted
         self._masks = [np.isin(segment["contents"], wanted, kind="table") for segment in self._segments]
         self.size = sum(int(mask.sum()) for mask in self._masks)
         self._stored = sum(map(len, self._masks))
+
+    def __contains__(self, content: int | None) -> bool:
+        return content is not None and content in self._wanted
 
     def best(self, likeness: Likeness, count: int, near: Codes | None = None) -> Candidates:
         """The `count` most alike, and any that tie with the last. With `near`, only its clusters are scored."""

@@ -12,15 +12,18 @@ import numpy as np
 from lookalike import arguments
 from lookalike.arrays import Codes, Floats
 from lookalike.errors import UsageError
-from lookalike.methods import DEFAULT_METHOD, get_describer, get_method
+from lookalike.methods import DEFAULT_METHOD, TEXT_METHOD, get_describer, get_method
 from lookalike.methods.base import Describer, Method
 from lookalike.methods.palette import Colors, Palette
+from lookalike.methods.semantic import Semantic
 from lookalike.pictures.decode import Picture, Region
 from lookalike.pictures.read import Source, load, rereadable
 from lookalike.store.catalogue import Catalogue
 from lookalike.store.records import File
 
-_UNLIKE_WEIGHT = 0.5  # of all unwanted examples together, against the wanted ones' 1
+Words = str | Sequence[str] | None
+
+_UNLIKE_WEIGHT = 0.5  # of all unwanted pictures together, and of all unwanted texts, against the wanted terms' 1
 
 
 class Probe(NamedTuple):
@@ -30,13 +33,14 @@ class Probe(NamedTuple):
     likeness: Callable[[Codes], Floats]  # to each row, in the method's own measure
     score: Callable[[Floats, float], Floats]  # from 0 to 1, given those and the lowest of all
     signature: Codes | None = None  # if the term is a picture
+    content: int | None = None  # if that picture is indexed
 
     @classmethod
-    def of(cls, method: Method, signature: Codes, weight: float = 1) -> Self:
+    def of(cls, method: Method, signature: Codes, weight: float = 1, content: int | None = None) -> Self:
         def score(likeness: Floats, lowest: float) -> Floats:
             return method.score(likeness, signature, lowest)
 
-        return cls(weight, functools.partial(method.likeness, signature), score, signature)
+        return cls(weight, functools.partial(method.likeness, signature), score, signature, content)
 
 
 class Example:
@@ -60,8 +64,20 @@ class Example:
         # An indexed, unchanged file need not be decoded.
         file = catalogue.file_at(self.path) if self.path and not self._region else None
         if file and file.identity_now() and (stored := catalogue.signatures(method.key, [file.content])):
-            return Probe.of(method, np.frombuffer(stored[file.content], np.uint8), self.weight)
+            return Probe.of(method, np.frombuffer(stored[file.content], np.uint8), self.weight, file.content)
         return Probe.of(method, method.pack(method.describe(self.picture(method.side).pixels)), self.weight)
+
+
+class Text(NamedTuple):
+    """Words to look for, or with a negative weight to avoid."""
+
+    words: str
+    weight: float
+
+    def probe(self, method: Describer, catalogue: Catalogue) -> Probe:
+        assert isinstance(method, Semantic)
+        likeness = functools.partial(method.text_likeness, method.describe_text(self.words))
+        return Probe(self.weight, likeness, lambda cosines, _: method.text_score(cosines))
 
 
 class WantedColors:
@@ -77,7 +93,7 @@ class Query:
     """Each interface builds one, which checks all that can be checked without the index."""
 
     method: Describer
-    terms: Sequence[Example | WantedColors]
+    terms: Sequence[Example | Text | WantedColors]
     top: int | None = 20  # None for all
     min_score: float = 0
     include_self: bool = False
@@ -92,7 +108,9 @@ class Query:
         cls,
         picture: Source | None = None,
         *,
-        method: str | Method = DEFAULT_METHOD,
+        method: str | Method | None = None,
+        text: Words = None,
+        not_text: Words = None,
         like: Sequence[Source] | None = None,
         unlike: Sequence[Source] | None = None,
         region: Region | None = None,
@@ -100,19 +118,26 @@ class Query:
         **limits: Any,
     ) -> Self:
         """`region` is a part of `picture`. The `limits` are this class's other fields."""
-        chosen, wanted, unwanted = (
-            get_method(method),
-            [*arguments.pictures(picture), *arguments.pictures(like)],
-            arguments.pictures(unlike),
-        )
-        if colors and (wanted or unwanted or region):
-            raise UsageError("search by colors or by pictures, not both at once")
+        wanted, unwanted = [*arguments.pictures(picture), *arguments.pictures(like)], arguments.pictures(unlike)
+        texts, not_texts = arguments.texts(text), arguments.texts(not_text)
+        chosen = get_method((TEXT_METHOD if texts or not_texts else DEFAULT_METHOD) if method is None else method)
+        if colors and (wanted or unwanted or region or texts or not_texts):
+            raise UsageError("search by colors, or by pictures and text, not both at once")
         if colors:
             return cls(get_describer("colors"), [WantedColors(colors)], **limits)
-        if not wanted or (region and picture is None):
-            raise UsageError("name a query picture, or colors to search for")
-        terms = [Example(one, 1 / len(wanted), None if at else region) for at, one in enumerate(wanted)]
-        return cls(chosen, terms + [Example(one, -_UNLIKE_WEIGHT / len(unwanted)) for one in unwanted], **limits)
+        if not (wanted or texts) or (region and picture is None):
+            raise UsageError("name a query picture, or a text or colors to search for")
+        if (texts or not_texts) and not isinstance(chosen, Semantic):
+            raise UsageError(f"{chosen.name} cannot search by text; leave the method out, or choose {TEXT_METHOD}")
+        # However many pictures are marked, the text keeps its half.
+        share = 0.5 if wanted and texts else 1
+        terms: list[Example | Text] = [
+            *(Example(one, share / len(wanted), None if at else region) for at, one in enumerate(wanted)),
+            *(Example(one, -_UNLIKE_WEIGHT / len(unwanted)) for one in unwanted),
+            *(Text(one, share / len(texts)) for one in texts),
+            *(Text(one, -_UNLIKE_WEIGHT / len(not_texts)) for one in not_texts),
+        ]
+        return cls(chosen, terms, **limits)
 
     @classmethod
     def for_copies(cls, picture: Source, top: int | None = None, region: Region | None = None, **limits: Any) -> Self:
@@ -121,6 +146,10 @@ class Query:
     @property
     def examples(self) -> list[Example]:
         return [term for term in self.terms if isinstance(term, Example)]
+
+    @property
+    def has_text(self) -> bool:
+        return any(isinstance(term, Text) for term in self.terms)
 
     def own_files(self) -> "OwnFiles":
         """The examples that must not be among the results."""

@@ -23,7 +23,9 @@ class Ranking(NamedTuple):
 
 
 def rank(matrix: SignatureMatrix, method: Describer, probes: Sequence[Probe], count: int, *, exact: bool) -> Ranking:
-    reranker = method if isinstance(method, Method) and method.reranks else None
+    # Neighborhoods spread from pictures, and a text is far from all of them.
+    are_pictures = all(probe.signature is not None for probe in probes)
+    reranker = method if isinstance(method, Method) and method.reranks and are_pictures else None
     count = max(count, neighborhood.POOL if reranker else 0)
     weights = np.array([probe.weight for probe in probes])
 
@@ -36,7 +38,9 @@ def rank(matrix: SignatureMatrix, method: Describer, probes: Sequence[Probe], co
         )
 
     if len(probes) == 1:
-        found = matrix.best(probes[0].likeness, count, None if exact else probes[0].signature)
+        # The best matches of an outside picture, or of a text, are scattered over many clusters.
+        is_inside = not exact and probes[0].content in matrix
+        found = matrix.best(probes[0].likeness, count, probes[0].signature if is_inside else None)
         scores = probes[0].score(found.likeness, found.lowest)
     else:
         found = matrix.best(combined, count)

@@ -118,6 +118,8 @@ def search(
     region: QueryRegion,
     among: Among,
     picture: QueryId = None,
+    text: Annotated[list[str] | None, Query(description="What it shows, in any language. Repeatable.")] = None,
+    not_text: Annotated[list[str] | None, Query(description="What it should not show. Repeatable.")] = None,
     like: _Ids = None,
     unlike: _Ids = None,
     color: Annotated[list[str] | None, Query(description="COLOR[:PERCENT], in place of pictures. Repeatable.")] = None,
@@ -129,8 +131,9 @@ def search(
     """The pictures that look like the query, best first."""
     wanted, unwanted = ([served_file(state, one).path for one in ids or ()] for ids in (like, unlike))
     query = queries.Query.for_search(
-        query_picture(state, picture, upload), method=method, like=wanted, unlike=unwanted, region=region, colors=color,
-        top=top, min_score=min_score, include_self=include_self, exact=exact,
+        query_picture(state, picture, upload), method=method, text=text, not_text=not_text, like=wanted,
+        unlike=unwanted, region=region, colors=color, top=top, min_score=min_score,
+        include_self=include_self, exact=exact,
     )  # fmt: skip
     records = [match_record(match, as_unicode) for match in state.index.search(query, folder=among)]
     return models.Matches(matches=records, **_undated(state, among))

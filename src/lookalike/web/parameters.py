@@ -7,6 +7,7 @@ from fastapi import Depends, HTTPException, Query, Request
 from starlette.requests import ClientDisconnect
 
 from lookalike import arguments
+from lookalike.methods import TEXT_METHOD
 from lookalike.pictures.decode import Region
 from lookalike.store.records import File
 from lookalike.store.selection import Selection
@@ -74,11 +75,14 @@ def required(query: Path | bytes | None) -> Path | bytes:
 
 
 async def _method(
-    state: State, method: Annotated[str | None, Query(description="NAME[:option=value,...]")] = None
+    state: State, request: Request, method: Annotated[str | None, Query(description="NAME[:option=value,...]")] = None
 ) -> str:
     if method and method != state.method and "model" in method.partition(":")[2]:
         raise HTTPException(403, "a model file can be chosen only on the command line: lookalike serve --method")
-    return method or state.method
+    if not method and not {"text", "not_text"}.isdisjoint(request.query_params):
+        method = TEXT_METHOD
+    # A server that has the model in a folder must not download it too.
+    return state.method if not method or method == TEXT_METHOD == state.method.partition(":")[0] else method
 
 
 async def _region(

@@ -12,6 +12,7 @@ const STEP = 60;
 const METHODS = {
   blend: "Color, texture and layout",
   neural: "Subject (neural network)",
+  semantic: "Meaning (downloads 1.5 GB once)",
   cah: "Color and angle histogram",
   moments: "Color moments",
 };
