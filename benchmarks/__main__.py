@@ -15,6 +15,7 @@ NAMES = [
     "clearing",
     "bursts",
     "grouping",
+    "audit",
     "peers",
     "scale",
     "features",

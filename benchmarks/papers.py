@@ -11,8 +11,8 @@ from benchmarks.edits import noise
 from benchmarks.inputs import data
 from benchmarks.tables import table
 from lookalike import Index
-from lookalike.evaluation.labels import COREL_CLASSES
 from lookalike.evaluation.run import evaluate
+from lookalike.labels import COREL_CLASSES
 
 # The claims of Alnabriss and Abuhaiba, for the classes in the order of COREL_CLASSES.
 TABLE_1 = {

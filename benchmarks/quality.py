@@ -11,8 +11,8 @@ from benchmarks.inputs import SCRATCH, data
 from benchmarks.processes import command, fresh_index
 from benchmarks.tables import seconds, table
 from lookalike import Index, compare
-from lookalike.evaluation.labels import COREL_CLASSES
 from lookalike.evaluation.run import Result, evaluate
+from lookalike.labels import COREL_CLASSES
 from lookalike.methods import get_method
 
 METHODS = ["blend", "neural", "semantic", "cah", "cah:rotation=best", "moments"]

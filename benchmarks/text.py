@@ -20,7 +20,7 @@ from benchmarks.scale import index_of
 from benchmarks.subjects import TRANSLATIONS
 from benchmarks.tables import duration, seconds, side_by_side, table
 from lookalike import Index
-from lookalike.evaluation.labels import COREL_CLASSES, labels_of
+from lookalike.labels import COREL_CLASSES, labels_of
 from lookalike.methods.embedding import unit
 from lookalike.methods.semantic import Semantic
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from lookalike.errors import LookalikeError, PictureError, StoreError, UsageError
 
 if TYPE_CHECKING:
+    from lookalike.audit.finding import Finding
     from lookalike.clearing.group import Group
     from lookalike.grouping.graph import Pair
     from lookalike.index import Index
@@ -23,6 +24,7 @@ logging.getLogger(__name__).addHandler(logging.NullHandler())  # the library its
 # Loaded on first use, so that a worker process or --help imports only what it needs.
 _MODULE_OF = {
     "Copy": "matching.finder",
+    "Finding": "audit.finding",
     "Group": "clearing.group",
     "Index": "index",
     "Match": "ranking.search",
@@ -36,8 +38,8 @@ _MODULE_OF = {
     "same": "pairs",
 }
 __all__ = [
-    "Copy", "Group", "Index", "LookalikeError", "Match", "Method", "Pair", "PictureError", "Progress",
-    "Report", "StoreError", "UsageError", "compare", "describe", "read_picture", "same",
+    "Copy", "Finding", "Group", "Index", "LookalikeError", "Match", "Method", "Pair", "PictureError",
+    "Progress", "Report", "StoreError", "UsageError", "compare", "describe", "read_picture", "same",
 ]  # fmt: skip
 
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -11,6 +11,12 @@ import platformdirs
 
 from lookalike import arguments
 from lookalike.arrays import Ints
+from lookalike.audit import split
+from lookalike.audit.checks import Checks
+from lookalike.audit.data_set import DataSet
+from lookalike.audit.finding import Findings
+from lookalike.audit.related import Relations
+from lookalike.audit.split import Split
 from lookalike.clearing import moves, plan, undo
 from lookalike.clearing.duplicates import Policy, find_groups, find_pairs
 from lookalike.clearing.group import Group
@@ -36,6 +42,7 @@ from lookalike.methods.keypoints import Keypoints
 from lookalike.methods.palette import Colors
 from lookalike.pictures.decode import Region
 from lookalike.pictures.formats import is_picture, not_a_picture
+from lookalike.pictures.gallery import Gallery
 from lookalike.pictures.preview import THUMBNAIL_SIDE, preview, thumbnail
 from lookalike.pictures.read import PathLike, Source, digest_of_file, read_picture
 from lookalike.progress import OnProgress, unwatched
@@ -161,7 +168,7 @@ class Index:
         selected = self._described(Selection.of(folder, **filters), query.method)
         if query.has_text:  # the signatures may be older than the cache of models
             query.method.download(self._progress)
-        return search.matches(query, self._cache.matrix(query.method, selected), selected)
+        return Gallery(search.matches(query, self._cache.matrix(query.method, selected), selected))
 
     def search_many(self, queries: Iterable[Source], **options: Any) -> list[list[Match]]:
         """One list of matches a query, with the options of `search`."""
@@ -184,7 +191,7 @@ class Index:
             query = Query.for_copies(query, top, region, min_score=min_score, include_self=include_self)
         query.examples[0].picture(CHECK_SIDE)  # so that a bad query fails before keypoints are computed
         selected = self._described(Selection.of(folder, **filters), Keypoints(), Fingerprint())
-        return find_copies(query, self._cache, selected)
+        return Gallery(find_copies(query, self._cache, selected))
 
     def duplicates(
         self,
@@ -201,7 +208,7 @@ class Index:
     ) -> list[Group]:
         """Groups of the same picture. With `against`, only those that have files in and outside that folder."""
         policy = Policy(level, _folders(against), min_score, keep, _folders(protect), _folders(prefer))
-        return find_groups(*self._graph(Selection.of(folder, **filters), policy, executor), policy)
+        return Gallery(find_groups(*self._graph(Selection.of(folder, **filters), policy, executor), policy))
 
     def pairs(
         self,
@@ -215,7 +222,7 @@ class Index:
     ) -> list[Pair]:
         """The pairs that those groups are made of, the closest first."""
         policy = Policy(level, _folders(against), min_score)
-        return find_pairs(*self._graph(Selection.of(folder, **filters), policy, executor), policy)
+        return Gallery(find_pairs(*self._graph(Selection.of(folder, **filters), policy, executor), policy))
 
     def missing(self, folder: PathLike, *, against: PathLike) -> list[Path]:
         """Every file in `folder`, picture or not, that would be lost if only `against` were kept."""
@@ -226,6 +233,41 @@ class Index:
         return missing_files(
             card, policy.against[0], graph, Rule(graph, Places()), Dismissed(self._catalogue), self._progress
         )
+
+    def audit(
+        self,
+        folder: PathLike | Selection,
+        *,
+        labels: PathLike | None = None,
+        checks: str | Sequence[str] | None = None,
+        level: Level | None = None,
+        executor: Executor | None = None,
+        **filters: Unpack[FilterOptions],
+    ) -> Findings:
+        """What is wrong with a data set, the worst first. `labels` is a CSV file with classes, parts or both."""
+        chosen, selection = Checks.of(checks, level), Selection.of(folder, **filters)
+        data = self._data_set(selection, labels)
+        chosen.fit_to(data, self._progress)
+        self._complete(selection, [*chosen.describers, *describers_for(chosen.widest_level)], facts=True)
+        graph, selected = self._graph(selection, Policy(chosen.widest_level), executor)
+        return chosen.findings(data, graph, self._cache, selected)
+
+    def split(
+        self,
+        folder: PathLike | Selection,
+        shares: Mapping[str, float],
+        seed: int = 0,
+        *,
+        labels: PathLike | None = None,
+        level: Level = "similar",
+        executor: Executor | None = None,
+        **filters: Unpack[FilterOptions],
+    ) -> Split:
+        """Each picture's part, by class, such that no pictures that are related at this level cross parts."""
+        split.check(shares, seed)
+        policy, selection = Policy(level), Selection.of(folder, **filters)
+        data, (graph, _) = self._data_set(selection, labels), self._graph(selection, policy, executor)
+        return split.split(data, Relations(data.files, graph, level, Dismissed(self._catalogue)), shares, seed)
 
     def write_plan(self, path: PathLike, groups: Sequence[Group]) -> None:
         """A CSV file with a row for each file, whose `action` a person can change."""
@@ -354,11 +396,15 @@ class Index:
         selected = self._described(Selection.of(folder), chosen := get_method(method))
         return search.orders(chosen, self._cache.matrix(chosen, selected), selected, files, queries)
 
+    def _data_set(self, selection: Selection, labels: PathLike | None) -> DataSet:
+        table = None if labels is None else arguments.absolute(labels)
+        return DataSet.of(self._described(selection), self._cache.selected(Selection(selection.paths)), table)
+
     def _graph(self, selection: Selection, policy: Policy, executor: Executor | None) -> tuple[Graph, SelectedFiles]:
         """With a verdict on each likely pair, from the store or from the workers."""
         selection = policy.widened(selection)
         if policy.level == "similar":
-            self._complete(selection, None)  # for the times taken
+            self._complete(selection, describers_for(policy.level), facts=True)  # for the times taken
         selected = self._described(selection, *describers_for(policy.level))
         workers = Workers(None if executor else self._workers, executor)
         with self._cache.lock("graph"):
@@ -368,30 +414,28 @@ class Index:
     def _selected(self, selection: Selection) -> SelectedFiles:
         """With the facts that its filters need."""
         if selection.filters.need_facts:
-            self._complete(Selection(selection.paths), None)
+            self._complete(Selection(selection.paths), [], facts=True)
         return self._cache.selected(selection)
 
     def _described(self, selection: Selection, *describers: Describer) -> SelectedFiles:
         """The step before any search: the selection must be indexed, and have these signatures."""
         if unknown := self._selected(selection).unknown:
             raise UsageError(f"{unknown[0]} is not in the index; index it first")
-        for describer in describers:
-            self._complete(selection, describer)
+        self._complete(selection, describers)
         return self._cache.selected(selection)
 
-    def _complete(self, selection: Selection, describer: Describer | None) -> None:
-        """Compute a signature, or with None the facts, for the pictures that lack it."""
+    def _complete(self, selection: Selection, describers: Sequence[Describer], *, facts: bool = False) -> None:
+        """Compute these signatures, and the facts, for the pictures that lack them; each picture is read once."""
 
-        def lacking() -> int:
+        def is_any_lacking() -> bool:
             contents, catalogue = self._cache.selected(selection).contents, self._catalogue
-            return len(catalogue.lacking(describer.key, contents) if describer else catalogue.lacking_facts(contents))
+            without = (catalogue.lacking(describer.key, contents) for describer in describers)
+            return any(map(len, without)) or (facts and len(catalogue.lacking_facts(contents)) > 0)
 
-        with self._cache.lock(subject := ("lacking", describer)):  # a second search waits, and finds it done
-            if self._cache.get(subject, selection, lacking):
-                indexer = Indexer(
-                    self._catalogue, [describer] if describer else [], Workers(self._workers), self._progress
-                )
-                indexer.complete(self._cache.selected(selection), facts=not describer)
+        with self._cache.lock(subject := ("lacking", facts, *describers)):  # a second search waits, and finds it done
+            if self._cache.get(subject, selection, is_any_lacking):
+                indexer = Indexer(self._catalogue, describers, Workers(self._workers), self._progress)
+                indexer.complete(self._cache.selected(selection), facts=facts)
 
 
 def _folders(folders: SomeFolders) -> Folders:

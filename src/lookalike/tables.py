@@ -2,14 +2,20 @@
 
 import csv
 import io
+import os
+import re
+import unicodedata
+import urllib.parse
 from collections.abc import Iterator
 from pathlib import Path
 
 from lookalike.errors import UsageError
+from lookalike.text import readable
 
 Rows = list[tuple[int, list[str]]]  # each with its line number
 
 MAX_BYTES = 256 << 20
+_FORMULA = re.compile(r"\s*[=+@-](?![\d.]+$)")
 
 
 def readings(table: Path) -> Iterator[Rows]:
@@ -34,6 +40,26 @@ def text_of(data: bytes, name: object) -> str:
     if text is None:
         raise UsageError(f"{name} is not text; save it in UTF-8")
     return str(text)
+
+
+def as_cell(text: str) -> str:
+    """With an apostrophe before what a spreadsheet would take for a formula."""
+    return f"'{readable(text)}" if _FORMULA.match(text) else readable(text)
+
+
+def path_as_cell(path: Path, folder: Path | None = None) -> str:
+    """From the folder, if there is one. As an address, if a spreadsheet could not keep the name as it is."""
+    text = path.relative_to(folder).as_posix() if folder else str(path)
+    if text != unicodedata.normalize("NFC", readable(text).strip()):
+        return path.as_uri()
+    return f"./{text}" if _FORMULA.match(text) else text
+
+
+def path_in(cell: str) -> Path:
+    if not cell.startswith("file://"):
+        return Path(unicodedata.normalize("NFC", cell))
+    text = os.fsdecode(urllib.parse.unquote_to_bytes(cell.removeprefix("file://")))
+    return Path(text.removeprefix("/") if os.name == "nt" else text)
 
 
 def _rows(text: str, delimiter: str, table: Path) -> Rows:

@@ -5,8 +5,8 @@ import pytest
 
 from lookalike import UsageError
 from lookalike.evaluation import metrics
-from lookalike.evaluation.labels import labels_of
 from lookalike.evaluation.run import evaluate
+from lookalike.labels import labels_of
 
 ROOT = Path("/set")
 PATHS = [ROOT / name for name in ("a.jpg", "é b.jpg", "sub/c.jpg", "unlisted.jpg")]

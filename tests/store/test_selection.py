@@ -4,7 +4,6 @@ import os
 
 import pillow_heif
 import pytest
-from PIL import ImageFilter
 
 import lookalike
 from benchmarks.near_misses import saved
@@ -17,8 +16,8 @@ IPHONE = exif({271: "Apple", 272: "iPhone 11 Pro"}, {36867: "2019:06:30 23:59:59
 
 
 def facts(data):
-    pictures, metadata = decode_at(data, [128])
-    return facts_of(pictures[0].pixels, data, metadata)
+    _, metadata = decode_at(data, [128])
+    return facts_of(data, metadata)
 
 
 @pytest.fixture
@@ -60,15 +59,6 @@ def test_real_files_have_their_facts(data):
     found = {name: facts((data / name).read_bytes())[:2] for name in ("camera/Canon EOS 5D.jpg", "phone/IMG_2682.heic")}
     assert list(found.values()) == [("2005-09-25 00:31:00", "Canon EOS 5D"), ("2019-03-21 11:04:22", "Apple iPhone 7")]
     assert facts((data / "formats/raw/canon_eos_6d.dng").read_bytes()).camera == "Canon EOS 6D"
-
-
-def test_blur_and_darkness_show_in_the_facts():
-    sharp, blurred, dark = (
-        facts(shot(one))
-        for one in (photo(), photo().filter(ImageFilter.GaussianBlur(6)), photo().point(lambda level: level // 8))
-    )
-    assert blurred.sharpness < sharp.sharpness / 2
-    assert dark.highlights < 40 < sharp.brightness
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,17 @@
 """A keeper and the files that are related to it, or to each other."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lookalike.clearing.places import Places
 from lookalike.grouping.graph import Level
+from lookalike.pictures.gallery import Pictured
 from lookalike.store.records import File
 
 
 @dataclasses.dataclass(frozen=True)
-class Group:
+class Group(Pictured):
     """Each of the `others` is either `spare`, and may go, or `held`."""
 
     level: Level
@@ -32,6 +33,10 @@ class Group:
     @property
     def spare(self) -> list[Path]:
         return [file.path for file in self.spare_files]
+
+    def tiles(self) -> Iterable[tuple[Path, str]]:
+        yield self.keep, f"keep: {self.reason}"
+        yield from ((path, f"held: {self.held[path]}" if path in self.held else "spare") for path in self.others)
 
     def keeper_of(self, spare: Path) -> File:
         """The file that holds all that a spare one does."""

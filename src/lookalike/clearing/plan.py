@@ -2,9 +2,7 @@
 
 import csv
 import dataclasses
-import os
 import unicodedata
-import urllib.parse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -80,11 +78,22 @@ def _cells(file: File, group: Group, number: int) -> list[object]:
     status = "keeper" if is_keeper else "held" if file.path in group.held else "spare"
     reason = readable(group.reason if is_keeper else group.held.get(file.path, ""))
     keeper, checksum = (
-        "" if is_keeper else _spelled(group.keeper_of(file.path).path),
+        "" if is_keeper else tables.path_as_cell(group.keeper_of(file.path).path),
         _CHECKSUM_PREFIX + file.digest.hex(),
     )
     action = "clear" if status == "spare" else "keep"
-    return [action, number, status, _spelled(file.path), reason, file.width, file.height, file.size, keeper, checksum]
+    return [
+        action,
+        number,
+        status,
+        tables.path_as_cell(file.path),
+        reason,
+        file.width,
+        file.height,
+        file.size,
+        keeper,
+        checksum,
+    ]
 
 
 def _rows(path: Path) -> Iterator[_Row]:
@@ -105,20 +114,7 @@ def _row(plan: Path, line: int, cells: dict[str, str]) -> _Row:
         digest = bytes.fromhex(checksum.lower().removeprefix(_CHECKSUM_PREFIX))
     except ValueError:
         digest = b""
-    if not (group and len(digest) == 16 and _path(path).is_absolute()):
+    if not (group and len(digest) == 16 and tables.path_in(path).is_absolute()):
         raise UsageError(f"{plan}, line {line}: its group, path or checksum is damaged; edit only the action")
-    proven_by = _path(cells.get("keeper", "")) if cells.get("status", "").lower() == "spare" else None
-    return _Row(line, _CLEARS[action], group, Known(_path(path), digest), proven_by)
-
-
-def _spelled(path: Path) -> str:
-    """As an address, if a spreadsheet could not keep the name as it is."""
-    text = str(path)
-    return text if text == unicodedata.normalize("NFC", readable(text).strip()) else path.as_uri()
-
-
-def _path(cell: str) -> Path:
-    if not cell.startswith("file://"):
-        return Path(unicodedata.normalize("NFC", cell))
-    text = os.fsdecode(urllib.parse.unquote_to_bytes(cell.removeprefix("file://")))
-    return Path(text.removeprefix("/") if os.name == "nt" else text)
+    proven_by = tables.path_in(cells.get("keeper", "")) if cells.get("status", "").lower() == "spare" else None
+    return _Row(line, _CLEARS[action], group, Known(tables.path_in(path), digest), proven_by)

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from lookalike.cli import clearing, compare, duplicates, evaluate, export, index, search, serve
+from lookalike.cli import audit, clearing, compare, duplicates, evaluate, export, index, search, serve
 from lookalike.cli.option_groups import with_option_groups
 from lookalike.cli.options import IndexOption, VerboseOption
 from lookalike.cli.output import emit, note
@@ -21,7 +21,7 @@ app = typer.Typer(
 for command in (
     *(search.search, search.copies, duplicates.duplicates, clearing.clear, clearing.undo, duplicates.dismiss),
     *(duplicates.missing, serve.serve, index.index, index.status, index.forget),
-    *(compare.compare, compare.describe, evaluate.evaluate, export.export),
+    *(compare.compare, compare.describe, evaluate.evaluate, audit.audit, audit.split, export.export),
 ):
     app.command(command.__name__)(with_option_groups(command))
 

@@ -12,8 +12,8 @@ from lookalike import arguments
 from lookalike.arrays import Floats, Ints
 from lookalike.errors import UsageError
 from lookalike.evaluation import metrics
-from lookalike.evaluation.labels import labels_of, listed_in
 from lookalike.index import Index
+from lookalike.labels import labels_of, listed_in
 from lookalike.pictures.read import PathLike
 from lookalike.progress import OnProgress, Progress, unwatched
 from lookalike.store.filters import FilterOptions

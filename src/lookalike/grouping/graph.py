@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from lookalike.matching.inspection import Inspection
 from lookalike.matching.sameness import DIFFERENT, EQUAL, Sameness, Verdict
+from lookalike.pictures.gallery import Pictured
 from lookalike.store.graph import PairRow
 from lookalike.store.records import File
 
@@ -17,7 +18,7 @@ LEVELS: tuple[Level, ...] = ("exact", "same", "edited", "similar")
 
 
 @dataclasses.dataclass(frozen=True)
-class Pair:
+class Pair(Pictured):
     """Two related files. `relation` says how the second relates to the first."""
 
     first: Path
@@ -25,6 +26,9 @@ class Pair:
     level: Level  # the narrowest that has them
     score: float  # from 0 to 1; 1 at the levels `exact` and `same`
     relation: str
+
+    def tiles(self) -> Iterable[tuple[Path, str]]:
+        return (self.first, f"{self.level}, {self.score:.2f}"), (self.second, self.relation)
 
 
 class Graph:
@@ -53,15 +57,18 @@ class Graph:
         """The sets of files that edges connect, each in an order in which every file has an edge to an earlier one."""
         return ([file for content in part for file in self.files[content]] for part in connected(self._edges))
 
+    def edges(self) -> Iterator[PairRow]:
+        return (row for content, rows in self._edges.items() for row in rows.values() if row.first == content)
+
     def pairs(self) -> Iterator[tuple[File, File, Pair]]:
-        for content, files in self.files.items():
+        for files in self.files.values():
             # Files with the same bytes pair with the first of them, or a thousand would make half a million pairs.
             for twin in files[1:]:
                 yield files[0], twin, Pair(files[0].path, twin.path, "exact", 1.0, "same bytes")
-            for row in (row for row in self._edges[content].values() if row.first == content):
-                level = next(level for level in LEVELS if level == row.test)
-                for first, second in itertools.product(files, self.files[row.second]):
-                    yield first, second, Pair(first.path, second.path, level, row.score, row.relation)
+        for row in self.edges():
+            level = next(level for level in LEVELS if level == row.test)
+            for first, second in itertools.product(self.files[row.first], self.files[row.second]):
+                yield first, second, Pair(first.path, second.path, level, row.score, row.relation)
 
     def _direct(self, first: int, second: int) -> Verdict:
         if not (row := self._edges[first].get(second)):

@@ -19,10 +19,8 @@ def nearest_pairs(rows: Array, count: int, farthest: float, place: Place = np.as
 
     No pair within `farthest` is dropped for its distance, but some further ones may be kept.
     """
-    count = min(count + 1, len(rows))  # each finds itself too
-    blocks = _exactly(place(rows), count) if len(rows) <= _EXACT_UP_TO else _in_clusters(_reduced(rows, place), count)
     pairs, start = [np.empty(0, int)], 0
-    for squares, others in blocks:
+    for squares, others in nearest(rows, count, place):
         row, column = np.nonzero((squares <= farthest**2) & (others >= 0))
         lower, higher = np.sort([start + row, others[row, column]], axis=0)
         pairs.append((lower * len(rows) + higher)[lower != higher])
@@ -30,21 +28,32 @@ def nearest_pairs(rows: Array, count: int, farthest: float, place: Place = np.as
     return np.column_stack(np.divmod(np.unique(np.concatenate(pairs)), len(rows)))
 
 
+def nearest(rows: Array, count: int, place: Place, axes: int = _AXES) -> Iterator[tuple[Floats, Ints]]:
+    """For a block of rows at a time, the squared distances and the numbers of themselves and their nearest others.
+
+    Those are in no order, and -1 stands for none. A large set is compared on so many of its main axes.
+    """
+    count = min(count + 1, len(rows))
+    return (
+        _exactly(place(rows), count) if len(rows) <= _EXACT_UP_TO else _in_clusters(_reduced(rows, place, axes), count)
+    )
+
+
 def _exactly(rows: Array, count: int) -> Iterator[tuple[Floats, Ints]]:
     points = rows.astype(np.float32) - (rows.mean(axis=0, dtype=np.float32) if len(rows) else 0)
     norms = np.einsum("ij,ij->i", points, points)
-    for block in _blocks(len(rows), _BLOCK_ROWS):
+    for block in blocks_of(len(rows), _BLOCK_ROWS):
         distances = norms - 2 * points[block] @ points.T
         others = np.argpartition(distances, count - 1, axis=1)[:, :count]
         yield np.take_along_axis(distances, others, axis=1) + norms[block, None], others
 
 
-def _reduced(rows: Array, place: Place) -> Array:
+def _reduced(rows: Array, place: Place, count: int) -> Array:
     """On their main axes, which brings no two further apart; and in 16 bits, so that a million take 64 MB."""
     sample = place(rows[:: len(rows) // _EXACT_UP_TO]).astype(np.float32)
-    center, axes = sample.mean(axis=0), np.linalg.eigh(np.cov(sample.T))[1][:, -_AXES:].astype(np.float32)
+    center, axes = sample.mean(axis=0), np.linalg.eigh(np.cov(sample.T))[1][:, -count:].astype(np.float32)
     points = np.empty((len(rows), axes.shape[1]), np.float16)
-    for block in _blocks(len(rows), _EXACT_UP_TO):
+    for block in blocks_of(len(rows), _EXACT_UP_TO):
         points[block] = (place(rows[block]) - center) @ axes
     return points
 
@@ -58,10 +67,10 @@ def _in_clusters(points: Array, count: int) -> Iterator[tuple[Floats, Ints]]:
     )
     index.nprobe, index.cp.niter, index.cp.min_points_per_centroid = _PROBES, 6, 1
     index.train(points[:: _ROWS_A_CLUSTER // _SAMPLES_A_CLUSTER])
-    for block in _blocks(len(points), _EXACT_UP_TO):
+    for block in blocks_of(len(points), _EXACT_UP_TO):
         index.add(points[block])
-    return (index.search(points[block], count) for block in _blocks(len(points), _EXACT_UP_TO))
+    return (index.search(points[block], count) for block in blocks_of(len(points), _EXACT_UP_TO))
 
 
-def _blocks(length: int, rows: int) -> Iterator[slice]:
+def blocks_of(length: int, rows: int) -> Iterator[slice]:
     return (slice(start, start + rows) for start in range(0, length, rows))

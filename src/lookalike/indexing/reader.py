@@ -68,7 +68,7 @@ class Reader:
                 return Outcome(State.INDEXED, digest=digest_of(data)), []
             watchdog.allow(self.patience * (_PATIENCE_FOR_HUGE if alone else 1))
             pictures, metadata = decode_at(data, sides, allow_huge=alone)
-            facts, header = facts_of(pictures[0].pixels, data, metadata), (len(data), *pictures[0][1:])
+            facts, header = facts_of(data, metadata), (len(data), *pictures[0][1:])
             return Outcome(State.INDEXED, None, digest_of(data), header, facts), [one.pixels for one in pictures]
         except HugePictureError:
             return None, []

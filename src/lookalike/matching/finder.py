@@ -1,7 +1,7 @@
 """Find where one picture appears: vote, align, then check the pixels."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from lookalike.methods import fingerprint
 from lookalike.methods.fingerprint import Fingerprint
 from lookalike.methods.keypoints import Keypoints, Points, fresh_points, stored_points
 from lookalike.pictures.decode import Picture
+from lookalike.pictures.gallery import Pictured
 from lookalike.pictures.read import load, read_picture
 from lookalike.ranking.cache import SearchCache
 from lookalike.ranking.matrix import SignatureMatrix
@@ -34,13 +35,16 @@ _SMALL_QUERY = 256  # pixels; it has so few points that any vote is telling
 
 
 @dataclasses.dataclass(frozen=True)
-class Copy:
+class Copy(Pictured):
     """A file in which the query appears."""
 
     path: Path
     score: float  # from 0 to 1: how much of the shared part's detail agrees
     fit: Fit
     file: File = dataclasses.field(repr=False, compare=False)
+
+    def tiles(self) -> Iterable[tuple[Path, str]]:
+        yield self.path, f"{self.score:.2f}, {self.fit}"
 
 
 def find_copies(query: Query, cache: SearchCache, selected: SelectedFiles) -> list[Copy]:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -28,6 +29,8 @@ from lookalike.pictures.opening import (
 
 VERSION = 1  # part of every signature's key: raise it when a file would decode differently
 WORKING_SIDE = 128
+DAMAGE = "damage"  # the key in `Decoded.metadata` for a file that is garbled
+_PADDING_VALUES = 4
 _REGION_DETAIL = 4  # a region is decoded at this many times its side, or at full size
 
 Region: TypeAlias = tuple[int, int, int, int]  # x, y, width, height, in the upright original's pixels
@@ -108,21 +111,37 @@ class _JpegDecoder(_Decoder):
     def __init__(self, image: Image.Image, data: bytes) -> None:
         super().__init__(image, "JPEG", functools.partial(open_image, data, "JPEG"))
         self._data = data
-        self._at_scale: dict[int, Pixels] = {}
+        self._at_scale: dict[int, Pixels | None] = {}
 
     def _pixels(self, size: Size) -> Pixels:
         width, height = self._stored_size
         # The same choice of scale as Pillow's draft, so both decoders start from the same pixels.
         scale = next(n for n in (8, 4, 2, 1) if width // n >= size[0] and height // n >= size[1])
-        if self.image.mode == "RGB":
-            # simplejpeg is quicker, but refuses any irregular file; Pillow decides about those.
-            with contextlib.suppress(ValueError):
-                if scale not in self._at_scale:
-                    least = {"min_width": -(-width // scale), "min_height": -(-height // scale)}
-                    self._at_scale[scale] = simplejpeg.decode_jpeg(self._data, **least)
-                pixels, profile = shrink(self._at_scale[scale], size, lossy=True), self.image.info.get("icc_profile")
-                return to_srgb(Image.fromarray(pixels), profile) if profile else pixels
-        return super()._pixels(size)
+        if self.image.mode not in ("RGB", "L") or (pixels := self._strictly(scale)) is None or self.image.mode == "L":
+            return super()._pixels(size)
+        pixels, profile = shrink(pixels, size, lossy=True), self.image.info.get("icc_profile")
+        return to_srgb(Image.fromarray(pixels), profile) if profile else pixels
+
+    def _strictly(self, scale: int) -> Pixels | None:
+        """simplejpeg is quicker, but refuses any irregular file. Pillow then decides, and passes over all damage."""
+        if scale not in self._at_scale:
+            width, height = (-(-length // scale) for length in self._stored_size)
+            try:
+                self._at_scale[scale] = simplejpeg.decode_jpeg(self._data, min_width=width, min_height=height)
+            except ValueError as complaint:
+                self._at_scale[scale] = None
+                if _is_garbled(str(complaint), self._data):
+                    self.image.info[DAMAGE] = f"garbled, though it can be shown ({str(complaint).partition(': ')[2]})"
+        return self._at_scale[scale]
+
+
+def _is_garbled(complaint: str, data: bytes) -> bool:
+    """Data that is left over at the end shows that decoding lost its way, unless it is only a camera's padding."""
+    if left_over := re.search(r"(\d+) extraneous bytes before marker 0x(..)", complaint):
+        count, marker = int(left_over[1]), int(left_over[2], 16)
+        end = data.rfind(b"\xff\xd9")
+        return 0xD0 <= marker <= 0xD7 or (marker == 0xD9 and len(set(data[end - count : end])) > _PADDING_VALUES)
+    return "Corrupt JPEG data" in complaint
 
 
 def _decoder(data: bytes, make_room: Callable[[Size], None], is_reduced: bool) -> _Decoder:

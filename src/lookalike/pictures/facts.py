@@ -1,4 +1,4 @@
-"""What the index keeps about a picture beside its signatures: when and with what it was taken, and how well."""
+"""What the index keeps about a picture beside its signatures: when and with what it was taken, and any damage."""
 
 import functools
 import re
@@ -6,9 +6,7 @@ import struct
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import cv2
-
-from lookalike.arrays import Pixels
+from lookalike.pictures.decode import DAMAGE
 from lookalike.pictures.recorded import TAKEN, as_text, is_stamped, time_fields
 from lookalike.pictures.tags import Tags, exif_blocks, xmp_tags
 
@@ -28,22 +26,12 @@ _XMP_TIMES = ["DateTimeOriginal", "DateCreated", "CreateDate"]  # the most telli
 class Facts(NamedTuple):
     taken: str | None  # by the camera's clock, as "2020-05-01 10:00:00" or only the date
     camera: str | None
-    # The rest is measured on the working picture's brightness, in levels from 0 to 255.
-    sharpness: float  # the root mean square of the Laplacian
-    brightness: float  # the mean
-    contrast: float  # the standard deviation
-    shadows: int  # the darkest and the brightest part, of 2 x 2 pixels
-    highlights: int
+    damage: str | None  # what the decoder noticed, though it gave a picture
 
 
-def facts_of(pixels: Pixels, data: bytes, metadata: Mapping[Any, Any]) -> Facts:
-    """From the working picture, the file's bytes, and the `info` that Pillow found in them."""
-    gray = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    sharpness = cv2.norm(cv2.Laplacian(gray, cv2.CV_16S)) / gray.size**0.5
-    halved = cv2.resize(gray, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) if min(gray.shape) > 1 else gray
-    mean, deviation = cv2.meanStdDev(halved)
-    shadows, highlights, _, _ = cv2.minMaxLoc(halved)
-    return Facts(*_origin(data, metadata), sharpness, mean.item(), deviation.item(), int(shadows), int(highlights))
+def facts_of(data: bytes, metadata: Mapping[Any, Any]) -> Facts:
+    """From the file's bytes, and what decoding found in them."""
+    return Facts(*_origin(data, metadata), metadata.get(DAMAGE))
 
 
 def _origin(data: bytes, metadata: Mapping[Any, Any]) -> tuple[str | None, str | None]:

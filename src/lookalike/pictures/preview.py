@@ -7,6 +7,7 @@ from pathlib import Path
 
 import simplejpeg
 
+from lookalike.errors import PictureError
 from lookalike.pictures.read import Source, read_picture
 
 THUMBNAIL_SIDE = 400
@@ -29,3 +30,11 @@ def thumbnail(path: Path, digest: bytes, side: int) -> bytes:
 
 def data_url(data: bytes, kind: str = "jpeg") -> str:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def thumbnail_url(path: Path) -> str:
+    """For a page that loads nothing. It is empty for a file that cannot be shown."""
+    try:
+        return data_url(preview(path, 220))
+    except PictureError:
+        return "data:,"

@@ -1,13 +1,14 @@
 """A search, from a query to matching files."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from lookalike.arrays import Floats, Ints
 from lookalike.methods.base import Method
+from lookalike.pictures.gallery import Pictured
 from lookalike.ranking.matrix import SignatureMatrix
 from lookalike.ranking.query import Example, Query
 from lookalike.ranking.ranker import rank
@@ -18,13 +19,16 @@ Signatures = Iterator[tuple[list[Path], Floats]]
 
 
 @dataclasses.dataclass(frozen=True)
-class Match:
+class Match(Pictured):
     """A file that a search found."""
 
     path: Path
     score: float  # from 0 to 1; higher is closer
     raw: float  # the method's own measure for this pair, such as the first paper's sum
     file: File = dataclasses.field(repr=False, compare=False)
+
+    def tiles(self) -> Iterable[tuple[Path, str]]:
+        yield self.path, f"{self.score:.2f}"
 
 
 def matches(query: Query, matrix: SignatureMatrix, selected: SelectedFiles) -> list[Match]:

@@ -74,6 +74,10 @@ class Catalogue:
     def lacking_facts(self, contents: Ints) -> Ints:
         return self._without(contents, ["FROM facts"], [])
 
+    def damage(self) -> dict[int, str]:
+        """Of the contents that have any."""
+        return dict(self.database.rows("SELECT content, damage FROM facts WHERE damage NOT NULL"))
+
     def signatures(self, key: str, contents: Iterable[int]) -> dict[int, bytes]:
         sql = f"SELECT content, data FROM signatures {_OF_KIND} AND content {IN_LIST}"
         return dict(self.database.rows(sql, [key, as_list(contents)]))

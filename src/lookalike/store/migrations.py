@@ -47,11 +47,7 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
             content INTEGER PRIMARY KEY REFERENCES contents,
             taken TEXT,
             camera TEXT,
-            sharpness REAL NOT NULL,
-            brightness REAL NOT NULL,
-            contrast REAL NOT NULL,
-            shadows INTEGER NOT NULL,
-            highlights INTEGER NOT NULL
+            damage TEXT
         );
         CREATE INDEX facts_by_time ON facts (taken) WHERE taken NOT NULL;
         CREATE INDEX facts_by_camera ON facts (camera) WHERE camera NOT NULL;

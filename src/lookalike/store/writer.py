@@ -156,7 +156,7 @@ def _store_descriptions(
                 failures.append((kind, content, signature))
             else:
                 signatures.append((serial := serial + 1, kind, content, signature))
-    connection.executemany("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", facts)
+    connection.executemany("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?)", facts)
     connection.executemany("INSERT OR IGNORE INTO signatures VALUES (?, ?, ?, ?)", signatures)
     connection.executemany("REPLACE INTO failures VALUES (?, ?, ?)", failures)
 

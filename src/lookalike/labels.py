@@ -1,4 +1,4 @@
-"""Each picture's class: from its subfolder, from a Corel or COIL file name, or from a CSV file."""
+"""Each picture's class: from its subfolder, a Corel or COIL name, or a CSV file, which may give its part too."""
 
 import os
 import re
@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from lookalike import tables
 from lookalike.errors import UsageError
@@ -15,12 +16,24 @@ COREL_CLASSES = (
     "Africa", "beaches", "buildings", "buses", "dinosaurs", "elephants", "flowers", "horses", "mountains", "food",
 )  # fmt: skip
 _LABEL_HEADINGS = {"label", "labels", "class", "category", "group"}
+_PART_HEADINGS = {"split", "part", "set", "subset", "partition", "fold"}
+
+
+class Columns(NamedTuple):
+    """For each path; None where a table has no such column."""
+
+    labels: list[str | None] | None
+    parts: list[str | None] | None
 
 
 def labels_of(paths: Sequence[Path], folder: Path, table: Path | None = None) -> list[str | None]:
     """A picture without a label is searched among, but is never a query or a hit."""
-    if table:
-        return _from_table(paths, folder, table)
+    if labels := (table and columns_of(paths, folder, table).labels) or from_places(paths, folder):
+        return labels
+    raise UsageError(f"{folder} has no labels; put each class in a subfolder, or name a CSV file with --labels")
+
+
+def from_places(paths: Sequence[Path], folder: Path) -> list[str | None] | None:
     if all(re.fullmatch(r"obj\d+__\d+", path.stem) for path in paths):
         return [path.stem.partition("__")[0] for path in paths]
     parents = [path.parent.relative_to(folder) for path in paths]
@@ -28,7 +41,7 @@ def labels_of(paths: Sequence[Path], folder: Path, table: Path | None = None) ->
         return [parent.as_posix() if parent.parts else None for parent in parents]
     if _are_corels([path.name for path in paths]):
         return [COREL_CLASSES[int(path.stem) // 100] for path in paths]
-    raise UsageError(f"{folder} has no labels; put each class in a subfolder, or name a CSV file with --labels")
+    return None
 
 
 def _are_corels(names: list[str]) -> bool:
@@ -45,23 +58,37 @@ def listed_in(table: Path, paths: Sequence[Path], folder: Path) -> list[int]:
     return list(dict.fromkeys(position for position, _, _ in _Table(table, paths, folder).entries))
 
 
-def _from_table(paths: Sequence[Path], folder: Path, path: Path) -> list[str | None]:
+def columns_of(paths: Sequence[Path], folder: Path, path: Path) -> Columns:
     table = _Table(path, paths, folder)
-    named = [at for at, heading in enumerate(table.headings) if heading.lower() in _LABEL_HEADINGS]
-    filled = {at for _, _, cells in table.entries for at, cell in enumerate(cells) if cell} - {table.file_column}
-    columns = named or sorted(filled)
-    if len(columns) != 1:
+    named, parts = (
+        [at for at, heading in enumerate(table.headings) if heading.lower() in names]
+        for names in (_LABEL_HEADINGS, _PART_HEADINGS)
+    )
+    filled = {at for _, _, cells in table.entries for at, cell in enumerate(cells) if cell} - {
+        table.file_column,
+        *parts,
+    }
+    labels = named or sorted(filled)
+    if len(labels) > 1 or not (labels or parts):
         raise UsageError(f"{path} must have one column of labels; head it 'label'")
-    labels: list[str | None] = [None] * len(paths)
+    if len(parts) > 1:
+        raise UsageError(f"{path} has several columns of parts; head only one 'split'")
+    return Columns(
+        *(_column(table, at[0], paths, path, what) if at else None for at, what in ((labels, "label"), (parts, "part")))
+    )
+
+
+def _column(table: "_Table", column: int, paths: Sequence[Path], path: Path, what: str) -> list[str | None]:
+    values: list[str | None] = [None] * len(paths)
     for position, line, cells in table.entries:
-        label = unicodedata.normalize("NFC", "".join(cells[columns[0] :][:1])) or None
-        if labels[position] not in (None, label):
-            raise UsageError(f"{path}, line {line}: {paths[position].name} already has the label '{labels[position]}'")
-        labels[position] = label
-    spellings = {label.casefold(): label for label in labels if label}
-    if odd := next((label for label in labels if label and spellings[label.casefold()] != label), None):
-        raise UsageError(f"{path} has both '{odd}' and '{spellings[odd.casefold()]}'; spell each label one way")
-    return labels
+        value = unicodedata.normalize("NFC", "".join(cells[column:][:1])) or None
+        if values[position] not in (None, value):
+            raise UsageError(f"{path}, line {line}: {paths[position].name} already has the {what} '{values[position]}'")
+        values[position] = value
+    spellings = {value.casefold(): value for value in values if value}
+    if odd := next((value for value in values if value and spellings[value.casefold()] != value), None):
+        raise UsageError(f"{path} has both '{odd}' and '{spellings[odd.casefold()]}'; spell each {what} one way")
+    return values
 
 
 class _Table:
@@ -98,4 +125,5 @@ class _Table:
 
 
 def _plain(name: str) -> str:
+    name = str(tables.path_in(name)) if name.startswith("file://") else name
     return unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./")
