@@ -64,6 +64,7 @@ def server(folder: Path, index: Path, *options: str) -> Iterator[tuple[httpx.Cli
             with httpx.Client(
                 base_url=f"{address}/api", headers={"Authorization": f"Bearer {token}"}, timeout=600
             ) as client:
+                client.link = f"{address}/?token={token}"
                 yield client, psutil.Process(running.pid)
         finally:
             running.terminate()

@@ -74,7 +74,7 @@ def strangers(data):
 @pytest.fixture(scope="session")
 def serve():
     @contextlib.contextmanager
-    def serving(folder, *options):
+    def serving(folder, *options, wait=True):
         """The real command, and a client that holds its token."""
         command = [*COMMAND, "serve", folder, "--no-open", "--port", 0, *options]
         with running(*command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
@@ -82,7 +82,7 @@ def serve():
             address, token = link.split("/?token=")
             with httpx.Client(base_url=address, headers={"Authorization": f"Bearer {token}"}, timeout=60) as client:
                 client.link, client.token, client.process = link, token, process
-                eventually(lambda: not client.get("/api/status").json()["indexing"])
+                eventually(lambda: not (client.get("/api/status").json()["indexing"] and wait))
                 yield client
 
     return serving

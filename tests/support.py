@@ -14,6 +14,7 @@ from lookalike.methods.moments import Moments
 
 COMMAND = [sys.executable, "-m", "lookalike"]
 HERE = ThreadPoolExecutor(1)  # reads files in this process, where a test can watch
+in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 
 def unavailable(reason):
@@ -88,4 +89,17 @@ class Slow(Moments):
 
     def describe(self, picture):
         time.sleep(0.02)
+        return super().describe(picture)
+
+
+@dataclasses.dataclass(frozen=True)
+class Gated(Moments):
+    """As costly as a network, it says, and it waits while the file that GATE names exists."""
+
+    name = "gated"
+    seconds = 0.1
+
+    def describe(self, picture):
+        while os.path.exists(os.environ["GATE"]):
+            time.sleep(0.02)
         return super().describe(picture)

@@ -1,7 +1,9 @@
 """The one facade. It takes each job through its steps; the algorithms live below it."""
 
 import dataclasses
+import functools
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
@@ -24,6 +26,7 @@ from lookalike.clearing.keeper import Keep
 from lookalike.clearing.missing import missing_files
 from lookalike.clearing.places import FolderSet, Places
 from lookalike.clearing.plan import Plan
+from lookalike.clearing.review import Review
 from lookalike.clearing.rule import Rule
 from lookalike.clearing.undo import Cleared
 from lookalike.errors import PictureError, UsageError
@@ -38,27 +41,30 @@ from lookalike.methods import DEFAULT_METHOD, get_describer, get_method
 from lookalike.methods.base import Describer, Method
 from lookalike.methods.cah import ColorAngleHistogram, Explanation
 from lookalike.methods.fingerprint import Fingerprint
-from lookalike.methods.keypoints import Keypoints
 from lookalike.methods.palette import Colors
 from lookalike.pictures.decode import Region
 from lookalike.pictures.formats import is_picture, not_a_picture
 from lookalike.pictures.gallery import Gallery
-from lookalike.pictures.preview import THUMBNAIL_SIDE, preview, thumbnail
+from lookalike.pictures.preview import THUMBNAIL_SIDE, preview
 from lookalike.pictures.read import PathLike, Source, digest_of_file, read_picture
-from lookalike.progress import OnProgress, unwatched
+from lookalike.progress import OnProgress, counting, unwatched
 from lookalike.ranking import search
 from lookalike.ranking.cache import SearchCache
+from lookalike.ranking.cost import Cost, cost_of
 from lookalike.ranking.query import Query, Words
 from lookalike.ranking.search import Match, Signatures
 from lookalike.store import retention
 from lookalike.store.catalogue import Catalogue
 from lookalike.store.database import Database
+from lookalike.store.decisions import Consent
 from lookalike.store.derived import Derived
 from lookalike.store.filters import FilterOptions
 from lookalike.store.journal import Journal, Moved
 from lookalike.store.migrations import FORMAT
+from lookalike.store.overview import Overview
 from lookalike.store.records import File, Folders, Skipped
 from lookalike.store.selection import SelectedFiles, Selection, Where
+from lookalike.store.thumbnails import Thumbnails
 from lookalike.store.videos import Videos
 
 SomeFolders = PathLike | Sequence[PathLike] | None
@@ -77,6 +83,7 @@ class Status:
     moved: list[Moved]
     excludes: dict[Path, list[str]]
     in_cloud: int  # files that were left alone, since opening them would download them
+    ignored: dict[str, int]  # files that are no pictures, by kind
 
 
 class Index:
@@ -96,6 +103,7 @@ class Index:
         self._database = Database(self.path)
         self._catalogue = Catalogue(self._database)
         self._journal = Journal(self._database)
+        self.consent = Consent(self._database)
         undo.recover(self._journal)
         self._cache = SearchCache(self._catalogue, Derived(self._catalogue))
 
@@ -165,7 +173,7 @@ class Index:
                 query, method=method, text=text, not_text=not_text, like=like, unlike=unlike, region=region,
                 colors=colors, top=top, min_score=min_score, include_self=include_self, exact=exact,
             )  # fmt: skip
-        selected = self._described(Selection.of(folder, **filters), query.method)
+        selected = self._described(Selection.of(folder, **filters), *([] if query.partial else [query.method]))
         if query.has_text:  # the signatures may be older than the cache of models
             query.method.download(self._progress)
         return Gallery(search.matches(query, self._cache.matrix(query.method, selected), selected))
@@ -190,7 +198,9 @@ class Index:
         if not isinstance(query, Query):
             query = Query.for_copies(query, top, region, min_score=min_score, include_self=include_self)
         query.examples[0].picture(CHECK_SIDE)  # so that a bad query fails before keypoints are computed
-        selected = self._described(Selection.of(folder, **filters), Keypoints(), Fingerprint())
+        selected = self._described(
+            Selection.of(folder, **filters), *([] if query.partial else describers_for("edited"))
+        )
         return Gallery(find_copies(query, self._cache, selected))
 
     def duplicates(
@@ -248,7 +258,7 @@ class Index:
         chosen, selection = Checks.of(checks, level), Selection.of(folder, **filters)
         data = self._data_set(selection, labels)
         chosen.fit_to(data, self._progress)
-        self._complete(selection, [*chosen.describers, *describers_for(chosen.widest_level)], facts=True)
+        self.prepare(selection, [*chosen.describers, *describers_for(chosen.widest_level)], facts=True)
         graph, selected = self._graph(selection, Policy(chosen.widest_level), executor)
         return chosen.findings(data, graph, self._cache, selected)
 
@@ -269,6 +279,11 @@ class Index:
         data, (graph, _) = self._data_set(selection, labels), self._graph(selection, policy, executor)
         return split.split(data, Relations(data.files, graph, level, Dismissed(self._catalogue)), shares, seed)
 
+    def review(self, selection: Selection, level: Level) -> Review:
+        """The groups, for a person to decide on."""
+        graph, selected = self._graph(selection, policy := Policy(level), None)
+        return Review(level, graph, find_groups(graph, selected, policy), self._catalogue)
+
     def write_plan(self, path: PathLike, groups: Sequence[Group]) -> None:
         """A CSV file with a row for each file, whose `action` a person can change."""
         plan.write_plan(not_a_picture(arguments.resolved(path)), groups)
@@ -283,11 +298,12 @@ class Index:
             raise UsageError("choose either the trash or a folder to move to")
         destination = None if move_to is None else arguments.resolved(move_to)
         clearing = moves.Clearing(self._journal, Dismissed(self._catalogue), destination, tuple(self.roots()))
-        return clearing.carry_out(groups.removals if isinstance(groups, Plan) else moves.removals_of(groups))
+        removals = groups.removals if isinstance(groups, Plan) else moves.removals_of(groups)
+        return clearing.carry_out(counting(removals, "Moving", self._progress))
 
-    def undo(self, folder: PathLike | None = None) -> Cleared:
-        """Put back what `clear` moved to this folder; by default, what it last moved anywhere."""
-        return undo.undo(self._journal, None if folder is None else arguments.resolved(folder))
+    def undo(self, folder: PathLike | None = None, *, batch: int | None = None) -> Cleared:
+        """Put back what `clear` moved to this folder, or in this `batch`; by default, what it last moved anywhere."""
+        return undo.undo(self._journal, None if folder is None else arguments.resolved(folder), batch)
 
     def dismiss(self, first: PathLike, *others: PathLike) -> None:
         """Remember that the first file is no duplicate of the others."""
@@ -300,6 +316,14 @@ class Index:
     def dismissals(self) -> list[Dismissal]:
         """The pairs that are marked as not duplicates."""
         return Dismissed(self._catalogue).listed()
+
+    def dismissed(self) -> Dismissed:
+        """Those pairs as groups."""
+        return Dismissed(self._catalogue)
+
+    def moved(self) -> list[Moved]:
+        """The files that were cleared and can be put back, the oldest first."""
+        return [entry.as_moved for entry in self._journal.entries()]
 
     def is_library_picture(self, path: PathLike) -> bool:
         """By its bytes or by its place; no output may overwrite such a file."""
@@ -341,10 +365,10 @@ class Index:
         """What is indexed, skipped, excluded and moved away."""
         selected = self._selected(Selection.of(folder))
         counts = {one: self.count(one) for one in (self.roots() if folder is None else selected.folders)}
-        moved = [entry.as_moved for entry in self._journal.entries()]
         return Status(
-            self.path, FORMAT, selected.count, counts, self._catalogue.kinds(), selected.skipped(), moved,
+            self.path, FORMAT, selected.count, counts, self._catalogue.kinds(), selected.skipped(), self.moved(),
             self.excludes(folder), selected.count_in_cloud(),
+            dict(Counter(kind for _, kind in self.overview(selected.selection).ignored).most_common()),
         )  # fmt: skip
 
     def excludes(self, folder: Where = None) -> dict[Path, list[str]]:
@@ -357,22 +381,36 @@ class Index:
         return {root: remembered[root] for root in remembered if root in above or not named.isdisjoint(root.parents)}
 
     def files(
-        self, folder: Where = None, *, start: int = 0, stop: int | None = None, **filters: Unpack[FilterOptions]
+        self,
+        folder: Where = None,
+        *,
+        start: int = 0,
+        stop: int | None = None,
+        by_time: bool = False,
+        **filters: Unpack[FilterOptions],
     ) -> list[File]:
-        """The indexed files, by directory and name."""
-        selected = self._selected(Selection.of(folder, **filters))
-        found = selected.files_by_id(ids := selected.file_ids[start:stop])
+        """The indexed files, by directory and name, or the latest first."""
+        selected = self._selected(selection := Selection.of(folder, **filters))
+        if by_time:
+            self.prepare(selection, [], facts=True)
+        found = selected.files_by_id(ids := self.overview(selection).ordered(by_time=by_time)[start:stop])
         return [found[one] for one in ids.tolist() if one in found]
 
     def file(self, file_id: int, folder: Where = None) -> File | None:
-        """The file with this id, if it is in the folder."""
-        return self._selected(Selection.of(folder)).files_by_id([file_id]).get(file_id)
+        """The file with this id, if it is in the folder; also after it was renamed or moved there."""
+        found = self._selected(selection := Selection.of(folder)).files_by_id([file_id])
+        return found.get(file_id) or self.overview(selection).successor(file_id)
+
+    def overview(self, selection: Selection) -> Overview:
+        """For browsing."""
+        return self._cache.get("overview", selection, lambda: Overview(self._cache.selected(selection)))
 
     def preview(self, file: File, side: int) -> bytes:
         """A file as a JPEG that any browser shows, at most `side` pixels long. Small ones are cached."""
         if not file.identity_now():
             raise PictureError(f"{file.path} has changed or gone since it was indexed")
-        return thumbnail(file.path, file.digest, side) if side <= THUMBNAIL_SIDE else preview(file.path, side)
+        make = functools.partial(preview, file.path, side)
+        return Thumbnails(self.path).get(file.digest, side, make) if side <= THUMBNAIL_SIDE else make()
 
     def explain(self, picture: Source, method: str | Method = "cah", region: Region | None = None) -> Explanation:
         """A picture as `cah` sees it; for another method, as a plain histogram of the same colors."""
@@ -396,6 +434,20 @@ class Index:
         selected = self._described(Selection.of(folder), chosen := get_method(method))
         return search.orders(chosen, self._cache.matrix(chosen, selected), selected, files, queries)
 
+    def cost(self, selection: Selection, describers: Sequence[Describer], *, facts: bool = False) -> Cost:
+        """Of `prepare`. It never waits for that."""
+        selected = self._cache.selected(selection)
+        return self._cache.get(
+            ("cost", facts, *describers), selection, lambda: cost_of(selected, describers, facts=facts)
+        )
+
+    def prepare(self, selection: Selection, describers: Sequence[Describer], *, facts: bool = False) -> None:
+        """Compute these signatures, and the facts, for the pictures that lack them; each picture is read once."""
+        if self.cost(selection, describers, facts=facts).unread:
+            with self._cache.lock(("preparing", facts, *describers)):  # a second search waits, and finds it done
+                indexer = Indexer(self._catalogue, describers, Workers(self._workers), self._progress)
+                indexer.complete(self._cache.selected(selection), facts=facts)
+
     def _data_set(self, selection: Selection, labels: PathLike | None) -> DataSet:
         table = None if labels is None else arguments.absolute(labels)
         return DataSet.of(self._described(selection), self._cache.selected(Selection(selection.paths)), table)
@@ -404,7 +456,7 @@ class Index:
         """With a verdict on each likely pair, from the store or from the workers."""
         selection = policy.widened(selection)
         if policy.level == "similar":
-            self._complete(selection, describers_for(policy.level), facts=True)  # for the times taken
+            self.prepare(selection, describers_for(policy.level), facts=True)  # for the times taken
         selected = self._described(selection, *describers_for(policy.level))
         workers = Workers(None if executor else self._workers, executor)
         with self._cache.lock("graph"):
@@ -414,28 +466,15 @@ class Index:
     def _selected(self, selection: Selection) -> SelectedFiles:
         """With the facts that its filters need."""
         if selection.filters.need_facts:
-            self._complete(Selection(selection.paths), [], facts=True)
+            self.prepare(Selection(selection.paths), [], facts=True)
         return self._cache.selected(selection)
 
     def _described(self, selection: Selection, *describers: Describer) -> SelectedFiles:
         """The step before any search: the selection must be indexed, and have these signatures."""
         if unknown := self._selected(selection).unknown:
             raise UsageError(f"{unknown[0]} is not in the index; index it first")
-        self._complete(selection, describers)
+        self.prepare(selection, describers)
         return self._cache.selected(selection)
-
-    def _complete(self, selection: Selection, describers: Sequence[Describer], *, facts: bool = False) -> None:
-        """Compute these signatures, and the facts, for the pictures that lack them; each picture is read once."""
-
-        def is_any_lacking() -> bool:
-            contents, catalogue = self._cache.selected(selection).contents, self._catalogue
-            without = (catalogue.lacking(describer.key, contents) for describer in describers)
-            return any(map(len, without)) or (facts and len(catalogue.lacking_facts(contents)) > 0)
-
-        with self._cache.lock(subject := ("lacking", facts, *describers)):  # a second search waits, and finds it done
-            if self._cache.get(subject, selection, is_any_lacking):
-                indexer = Indexer(self._catalogue, describers, Workers(self._workers), self._progress)
-                indexer.complete(self._cache.selected(selection), facts=facts)
 
 
 def _folders(folders: SomeFolders) -> Folders:

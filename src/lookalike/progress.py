@@ -1,7 +1,9 @@
 """How long work tells its caller how far it has come."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+_Step = TypeVar("_Step")
 
 
 class Progress(NamedTuple):
@@ -17,3 +19,10 @@ OnProgress = Callable[[Progress], None]
 
 def unwatched(_: Progress) -> None:
     """For a caller that does not ask."""
+
+
+def counting(steps: Sequence[_Step], stage: str, progress: OnProgress) -> Iterator[_Step]:
+    for done, step in enumerate(steps):
+        progress(Progress(stage, done, len(steps)))
+        yield step
+    progress(Progress(stage, len(steps), len(steps)))

@@ -2,6 +2,8 @@
 
 import re
 
+import xxhash
+
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -21,3 +23,8 @@ def readable(name: object) -> str:
 
 def size_in_words(size: int) -> str:
     return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(1, round(size / 1e3))} kB"
+
+
+def short_id(value: object) -> str:
+    """A name for it that a client can send back."""
+    return xxhash.xxh3_64_hexdigest(ascii(value).encode())

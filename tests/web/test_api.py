@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import signal
 import socket
 
@@ -38,7 +39,7 @@ def test_a_search_can_be_limited_to_a_folder(client):
 
 def test_every_route_needs_the_token(client):
     paths = client.get("/api/openapi.json").json()["paths"]
-    routes = [(method, path.replace("{picture}", "1")) for path, methods in paths.items() for method in methods]
+    routes = [(method, re.sub(r"{\w+}", "1", path)) for path, methods in paths.items() for method in methods]
     assert len(routes) > 12
     for method, path in [*routes, ("get", "/"), ("get", "/page/x/main.js"), ("get", "/api/openapi.json")]:
         for headers in ({}, {"Authorization": "Bearer wrong"}):
@@ -91,7 +92,22 @@ values = st.sampled_from(
     ["", "0", "1", "-1", "9" * 30, "nan", "1e9", "1,1,9,9", "1,2", "red:7", "cah:sectors=0", "\0", "é", "../x"]
 )
 fields = st.sampled_from(
-    ["id", "top", "like", "unlike", "color", "region", "method", "folder", "min_score", "side", "start", "level"]
+    [
+        "id",
+        "top",
+        "like",
+        "unlike",
+        "color",
+        "region",
+        "method",
+        "folder",
+        "min_score",
+        "side",
+        "start",
+        "level",
+        "locate",
+        "order",
+    ]
 )
 routes = st.sampled_from(
     [
@@ -103,6 +119,10 @@ routes = st.sampled_from(
         "pictures/" + "9" * 30,
         "preview",
         "duplicates/trash",
+        "review/decisions",
+        "review/plan/1",
+        "folders/x",
+        "history/clearings/" + "9" * 30 + "/undo",
     ]
 )
 

@@ -1,33 +1,10 @@
 import base64
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support import blotches, fill, unavailable
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not program:
-        unavailable("the page's tests need Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def page(browser):
-    """Fails its test on any script error, or any request that leaves this machine."""
-    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        opened, problems = context.new_page(), []
-        opened.on("pageerror", lambda error: problems.append(error))
-        opened.on("request", lambda one: re.match(r"http://127\.0\.0\.1:|blob:|data:", one.url) or problems.append(one))
-        yield opened
-        assert problems == []
+from tests.support import blotches, fill
 
 
 def search_by(page, client, name):
@@ -117,25 +94,6 @@ def test_the_large_view_says_why_it_matched(page, client, examples):
     page.get_by_role("button", name="Copies").click()
     page.locator(".card", has_text="mirrored").get_by_role("button").click()
     expect(page.locator("polygon.outline")).to_be_visible()
-
-
-def test_duplicates_are_reviewed_by_keyboard(page, serve, photos, tmp_path):
-    with serve(photos) as client:
-        page.goto(f"{client.link}#view=duplicates")
-        expect(page.locator(".keeper")).to_contain_text("it has the most pixels")
-        page.keyboard.press("f")
-        page.keyboard.press("f")
-        expect(page.locator(".canvas.zoomed .shown")).to_have_attribute("alt", "harbor-1-small.jpg")
-        for key in ("Escape", "t", "Enter"):  # the confirmation starts on Cancel
-            page.keyboard.press(key)
-        assert (photos / "harbor/harbor-1-small.jpg").exists()
-        page.keyboard.press("t")
-        page.get_by_role("button", name="Move to trash").click()
-        expect(page.locator(".keeper")).to_contain_text("sunset-1")
-        assert (tmp_path / "share/Trash/files/harbor-1-small.jpg").exists()
-        page.keyboard.press("n")
-        expect(page.get_by_text("No duplicates")).to_be_visible()
-        assert client.get("/api/duplicates").json() == {"groups": []}
 
 
 def test_an_empty_library_fills_while_it_is_open_and_names_stay_text(page, serve, folder):

@@ -25,11 +25,12 @@ _LOSSY_FORMATS = ("JPEG", "HEIF", "AVIF")
 class Keepers:
     """For one run over all families, since two of them may share a companion."""
 
-    def __init__(self, rule: Rule, graph: Graph, keep: Keep, prefer: FolderSet) -> None:
+    def __init__(self, rule: Rule, graph: Graph, keep: Keep, prefer: FolderSet, chosen: File | None = None) -> None:
         self._rule, self._graph = rule, graph
         self._leaving: set[Path] = set()
         # These come before the number of files made spare, and the next ones only break a tie.
         self._demands: list[_Preference] = [
+            ("was chosen by you", lambda file: file != chosen),
             ("is a file, not a link", lambda file: rule.is_linked(file.path)),
             ("is in a preferred folder", lambda file: file.path not in prefer),
             *{"best": [], "oldest": [_OLDEST], "newest": [_NEWEST]}[keep],

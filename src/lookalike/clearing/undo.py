@@ -20,8 +20,8 @@ class Cleared:
     skipped: list[Skipped] = dataclasses.field(default_factory=list)
 
 
-def undo(journal: Journal, folder: Path | None) -> Cleared:
-    """Put back what was moved to a folder; without one, what the latest clearing moved."""
+def undo(journal: Journal, folder: Path | None, batch: int | None = None) -> Cleared:
+    """Put back what was moved to a folder; without one, what a clearing moved, by default the latest."""
     result, trashed = Cleared(), trash.Contents()
     with journal.locked():
         roll_back(journal)
@@ -32,8 +32,8 @@ def undo(journal: Journal, folder: Path | None) -> Cleared:
         if folder:
             entries = [entry for entry in entries if entry.destination and entry.destination.is_relative_to(folder)]
         else:
-            latest = max((entry.batch for entry in entries), default=0)
-            entries = [entry for entry in entries if entry.batch == latest]
+            batch = batch or max((entry.batch for entry in entries), default=0)
+            entries = [entry for entry in entries if entry.batch == batch]
         for entry in reversed(entries):
             try:
                 _put_back(journal, entry if entry.destination else _found_in_trash(entry, trashed))

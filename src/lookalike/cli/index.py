@@ -64,6 +64,7 @@ def status(folders: options.FoldersArgument = None, *, as_json: options.JsonOpti
         "Signatures": [f"{count:>9,}  {key.rstrip('/')}" for key, count in found.signatures.items()],
         "Excluded": [f"  {path}: {', '.join(patterns)}" for path, patterns in found.excludes.items()],
         "Skipped": [f"  {path}: {reason}" for path, reason in found.skipped],
+        "No pictures": [f"{count:>9,}  {kind}" for kind, count in found.ignored.items()],
         "Only in the cloud": [f"{found.in_cloud:>9,}  files, left alone"] if found.in_cloud else [],
         "Moved away": [f"  {move.source} -> {move.destination or 'the trash'}" for move in found.moved],
     }

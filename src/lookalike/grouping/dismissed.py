@@ -3,12 +3,12 @@
 import functools
 import itertools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from lookalike.errors import UsageError
-from lookalike.grouping.graph import Graph
+from lookalike.grouping.graph import Graph, connected, neighbors_in
 from lookalike.methods.fingerprint import Fingerprint
 from lookalike.pictures.formats import has_video_extension
 from lookalike.pictures.read import digest_of_file, load
@@ -65,11 +65,22 @@ class Dismissed:
     def listed(self) -> list[Dismissal]:
         return [Dismissal(*self._paths(pair)) for pair in self._pairs.values()]
 
+    def groups(self) -> dict[int, list[Path | None]]:
+        """The files that dismissals connect, each such set by the number of its first pair."""
+        return {min(numbers): paths for numbers, paths in self._connected()}
+
+    def take_back_group(self, number: int) -> None:
+        self._stored.remove(one for numbers, _ in self._connected() if number in numbers for one in numbers)
+
     def add(self, first: Path, others: Sequence[Path]) -> None:
         own, *theirs = map(_mark, (first, *others))
         if any(mark.path == own.path for mark in theirs):
             raise UsageError(f"{first} is named twice; name the other picture")
         self._stored.add((own, other) for other in theirs)
+
+    def add_indexed(self, pairs: Iterable[tuple[File, File]]) -> None:
+        """Without reading the files."""
+        self._stored.add((self._mark_of(first), self._mark_of(second)) for first, second in pairs)
 
     def take_back(self, first: Path, others: Sequence[Path]) -> int:
         """With no others, all of the first's. A file that is gone is named by the path that it had."""
@@ -84,6 +95,15 @@ class Dismissed:
             numbers.update(number for partner in partners for number in self._between(own, partner))
         self._stored.remove(numbers)
         return len(numbers)
+
+    def _connected(self) -> Iterator[tuple[list[int], list[Path | None]]]:
+        numbers: dict[Marked, list[int]] = {}
+        for number, pair in self._pairs.items():
+            for mark in pair:
+                numbers.setdefault(mark, []).append(number)
+        links = [(shared[0], other) for shared in numbers.values() for other in shared]
+        for part in connected(neighbors_in(links)):
+            yield part, list(dict.fromkeys(path for number in part for path in self._paths(self._pairs[number])))
 
     def _between(self, first: Marked, second: Marked | None) -> list[int]:
         numbers = self._pairs_with.get(first.digest, set()) | self._pairs_with.get(first.picture, set())

@@ -15,6 +15,7 @@ from lookalike.store.records import Job, Outcome, State
 
 PATIENCE_SECONDS = 30.0  # for one step of one file, before a worker of ours is taken to hang
 _BATCH_FILES = 64
+_BATCH_SECONDS = 0.5  # so that progress shows, and can be stopped
 _BATCH_BYTES = 4 << 20
 _BATCHES_A_WORKER = 4
 
@@ -26,7 +27,8 @@ log = logging.getLogger(__name__)
 
 def read_all(jobs: Iterable[Job], total: int, reader: Reader, workers: Workers) -> Iterator[Results]:
     """Each job's outcome, a batch at a time, in any order."""
-    batches = _batches(jobs, files=max(1, min(_BATCH_FILES, total // (8 * workers.count))))
+    in_time = int(_BATCH_SECONDS / (sum(describer.seconds for describer in reader.describers) or 1e-6))
+    batches = _batches(jobs, files=max(1, min(_BATCH_FILES, in_time, total // (8 * workers.count))))
     running: dict[_Reading, list[Job]] = {}
     suspects: list[Job] = []  # they were being read when a worker died
     huge: list[Job] = []

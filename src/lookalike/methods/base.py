@@ -19,6 +19,7 @@ class Describer(ABC):
 
     name: ClassVar[str]
     version: ClassVar[int] = 1  # raise it whenever the stored bytes would change
+    seconds: ClassVar[float] = 0.0005  # about what a picture takes a core, apart from decoding
 
     @property
     def side(self) -> int:
@@ -34,6 +35,10 @@ class Describer(ABC):
         """What its signatures are stored under, so that new code never meets old numbers."""
         options = ",".join(f"{name}={value}" for name, value in self.signature_options().items())
         return f"{self.name}/{self.version}.{decode.VERSION}/{options}"
+
+    def download_size(self) -> int | None:
+        """The bytes that `download` would fetch; None if it has nothing left to do."""
+        return None
 
     def download(self, progress: OnProgress) -> None:  # noqa: B027
         """Get a model that is not at hand yet, and tell how far that has come. Runs before `prepare`."""

@@ -44,6 +44,7 @@ class Points(NamedTuple):
 class Keypoints(Describer):
     name = "keypoints"
     version = 3
+    seconds = 0.03
 
     @property
     def side(self) -> int:

@@ -28,6 +28,7 @@ class Neural(Embedding):
     """DINOv2-small, or with `model` a folder of DINOv2 weights or any ONNX image model."""
 
     name = "neural"
+    seconds = 0.05
 
     model: str = ""
     size: int = 224  # of the square that the network sees, unless the model fixes it
@@ -51,6 +52,10 @@ class Neural(Embedding):
             return dinov2.RELEASE.revision[:16]
         path = Path(self.model) if self._is_onnx else Path(self.model, WEIGHTS_FILE)
         return _checksum(path, cache.stamp_of(path))
+
+    def download_size(self) -> int | None:
+        is_built = self._is_onnx or (cache.folder() / self._graph_name).exists()
+        return None if is_built else 0 if self.model else dinov2.RELEASE.bytes_to_download()
 
     def download(self, progress: OnProgress) -> None:
         if not self._is_onnx:
@@ -93,8 +98,11 @@ class Neural(Embedding):
             weights = Weights(dinov2.RELEASE.file(WEIGHTS_FILE, self.model, progress), "DINOv2")
             path.write_bytes(dinov2.graph(weights, self.size))
 
-        name = f"dinov2-{dinov2.GRAPH_VERSION}-{self._model_checksum()}-{self.size}.onnx"
-        return Path(self.model) if self._is_onnx else cache.cached(name, build)
+        return Path(self.model) if self._is_onnx else cache.cached(self._graph_name, build)
+
+    @property
+    def _graph_name(self) -> str:
+        return f"dinov2-{dinov2.GRAPH_VERSION}-{self._model_checksum()}-{self.size}.onnx"
 
 
 @functools.lru_cache

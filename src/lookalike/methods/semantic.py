@@ -34,6 +34,7 @@ class Semantic(Embedding):
     """SigLIP 2, from the hub or with `model` from a folder of its files."""
 
     name = "semantic"
+    seconds = 0.15
 
     model: str = ""
 
@@ -48,6 +49,10 @@ class Semantic(Embedding):
     def signature_options(self) -> dict[str, object]:
         """The official weights have one key, wherever they lie."""
         return {"model": self._model_checksum(), "graph": siglip.GRAPH_VERSION}
+
+    def download_size(self) -> int | None:
+        is_built = (cache.folder() / self._folder / TOKENIZER_FILE).exists()  # which comes last
+        return None if is_built else 0 if self.model else RELEASE.bytes_to_download()
 
     def download(self, progress: OnProgress) -> None:
         """Both towers at once, so that all works offline afterwards."""
@@ -79,8 +84,12 @@ class Semantic(Embedding):
         own = self.model and cache.remembered_sha256(Path(self.model, WEIGHTS_FILE))
         return (own or RELEASE.files[WEIGHTS_FILE].sha256)[:16]
 
+    @property
+    def _folder(self) -> str:
+        return f"siglip-{siglip.GRAPH_VERSION}-{self._model_checksum()}"
+
     def _files(self, progress: OnProgress = unwatched) -> "_Files":
-        folder = f"siglip-{siglip.GRAPH_VERSION}-{self._model_checksum()}"
+        folder = self._folder
 
         def built(name: str, write: Callable[[Weights, Path], object]) -> Path:
             def weights() -> Weights:

@@ -1,7 +1,6 @@
 """Any picture as a file that a browser can show."""
 
 import base64
-import functools
 import threading
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from lookalike.errors import PictureError
 from lookalike.pictures.read import Source, read_picture
 
 THUMBNAIL_SIDE = 400
-_THUMBNAILS_KEPT = 2048  # some 50 MB
 _few_at_a_time = threading.Semaphore(4)  # a page asks for dozens at once
 
 
@@ -20,12 +18,6 @@ def preview(source: Source, side: int) -> bytes:
     quality, subsampling = (84, "420") if side <= THUMBNAIL_SIDE else (96, "444")
     with _few_at_a_time:
         return bytes(simplejpeg.encode_jpeg(read_picture(source, side), quality, colorsubsampling=subsampling))
-
-
-@functools.lru_cache(_THUMBNAILS_KEPT)
-def thumbnail(path: Path, digest: bytes, side: int) -> bytes:
-    """The digest only keeps a changed file from meeting its old thumbnail."""
-    return preview(path, side)
 
 
 def data_url(data: bytes, kind: str = "jpeg") -> str:

@@ -98,6 +98,7 @@ class Query:
     min_score: float = 0
     include_self: bool = False
     exact: bool = False  # whether to score every picture, also where there are clusters
+    partial: bool = False  # whether to leave out the pictures that lack the signature, rather than describe them
 
     def __post_init__(self) -> None:
         self.top = None if self.top is None else arguments.positive("top", self.top)

@@ -74,6 +74,9 @@ class Catalogue:
     def lacking_facts(self, contents: Ints) -> Ints:
         return self._without(contents, ["FROM facts"], [])
 
+    def bytes_in(self, contents: Ints) -> int:
+        return int(self.database.value(f"SELECT total(size) FROM contents WHERE id {IN_LIST}", [as_list(contents)]))
+
     def damage(self) -> dict[int, str]:
         """Of the contents that have any."""
         return dict(self.database.rows("SELECT content, damage FROM facts WHERE damage NOT NULL"))

@@ -72,6 +72,14 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
         CREATE TABLE video_digests (
             file INTEGER PRIMARY KEY REFERENCES files, stamp TEXT NOT NULL, digest BLOB NOT NULL
         );
+        CREATE TABLE decisions (
+            level TEXT NOT NULL,
+            path BLOB NOT NULL,
+            inode INTEGER NOT NULL,
+            digest BLOB NOT NULL,
+            action TEXT NOT NULL,
+            keeper BLOB NOT NULL
+        );
 
         -- Format 1 blamed the file for a slow drive, or for one method's crash.
         UPDATE files SET state = {RETRY} WHERE state = {SKIPPED} AND problem LIKE 'its decoder %';

@@ -7,6 +7,7 @@ from pathlib import Path
 from lookalike.store.database import Database
 from lookalike.store.derived import Derived
 from lookalike.store.records import IN_FOLDER, within
+from lookalike.store.thumbnails import Thumbnails
 
 DAY = 24 * 3600
 KEEP_DELETED = 90 * DAY
@@ -24,6 +25,7 @@ def sweep(database: Database, derived: Derived) -> None:
         dropped = _drop_unused(connection)
     if dropped:
         derived.clear()
+        Thumbnails(database.directory).clear()
 
 
 def forget(database: Database, derived: Derived, folder: Path) -> None:
@@ -35,9 +37,11 @@ def forget(database: Database, derived: Derived, folder: Path) -> None:
             f"DELETE FROM files WHERE directory IN (SELECT id FROM directories WHERE {IN_FOLDER})", bounds
         )
         connection.execute(f"DELETE FROM directories WHERE {IN_FOLDER}", bounds)
+        connection.execute(f"DELETE FROM decisions WHERE {IN_FOLDER}", bounds)
         connection.execute(f"DELETE FROM roots WHERE {IN_FOLDER}", bounds)
         _drop_unused(connection)
     derived.clear()
+    Thumbnails(database.directory).clear()
     database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
 

@@ -92,6 +92,16 @@ CREATE TABLE dismissed_files (
     inode INTEGER
 );
 
+-- What a person has decided in a review, as store/decisions.py keeps it.
+CREATE TABLE decisions (
+    level TEXT NOT NULL,
+    path BLOB NOT NULL,
+    inode INTEGER NOT NULL,
+    digest BLOB NOT NULL,
+    action TEXT NOT NULL,
+    keeper BLOB NOT NULL
+);
+
 -- The journal. Each move is written, as unsettled, before it is made.
 CREATE TABLE moves (
     id INTEGER PRIMARY KEY,

@@ -4,12 +4,15 @@ import secrets
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import HTMLResponse, JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_UPLOAD_BYTES = 100_000_000
 TOO_LARGE = f"an upload may have at most {MAX_UPLOAD_BYTES // 10**6} MB"
 _LOOPBACK_NAMES = {"127.0.0.1", "localhost", "[::1]"}
+_OLD_LINK = """<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="light dark"><title>Lookalike</title><h1>This link is out of date</h1>
+<p>Lookalike makes a new link each time it starts. Open the one that it printed last. Your decisions are kept.</p>"""
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -35,6 +38,8 @@ class Guard:
 
         refusal = self._refusal(Request(scope))
         app = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._app
+        if refusal and refusal[0] == 401 and scope["path"] == "/":
+            app = HTMLResponse(_OLD_LINK, 401)
         await app(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> tuple[int, str] | None:

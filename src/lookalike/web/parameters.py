@@ -1,7 +1,8 @@
 """From what a client sends to what `Index` takes. A client never names a file by its path."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Query, Request
 from starlette.requests import ClientDisconnect
@@ -12,7 +13,16 @@ from lookalike.pictures.decode import Region
 from lookalike.store.records import File
 from lookalike.store.selection import Selection
 from lookalike.web.guard import MAX_UPLOAD_BYTES, TOO_LARGE
+from lookalike.web.models import Selected
+from lookalike.web.preparation import Mode, Need, Preparation
 from lookalike.web.state import ServerState
+from lookalike.web.turns import in_turn
+
+NO_FOLDER = "that folder is no longer there, or is not served"
+AS_SET: dict[str, Any] = {"response_model_exclude_unset": True}  # `undated` shows only with `taken`
+PICTURE_BODY = {"requestBody": {"content": {"image/*": {"schema": {"type": "string", "format": "binary"}}}}}
+_Ids = Annotated[list[int] | None, Query(description="An indexed picture. Repeatable.")]
+_Answer = TypeVar("_Answer", bound=Selected)
 
 
 async def _state(request: Request) -> ServerState:
@@ -26,7 +36,7 @@ State = Annotated[ServerState, Depends(_state)]
 def served_file(state: ServerState, picture: int) -> File:
     if file := state.index.file(picture, state.selection):
         return file
-    raise HTTPException(404, f"there is no picture {picture}")
+    raise HTTPException(404, "that picture is no longer there")
 
 
 def _selection(
@@ -41,7 +51,7 @@ def _selection(
     if names := list(filter(None, folder or ())):
         served = {name: path for one, path in state.directories().items() for name in (one, str(path))}
         if not served.keys() >= set(names):
-            raise HTTPException(404, "that is not one of the served folders; /api/folders lists them")
+            raise HTTPException(404, NO_FOLDER)
         paths += map(served.__getitem__, names)
     asked = Selection.of(paths or state.selection, taken=taken or None, camera=camera or None, min_side=min_side)
     return Selection(asked.paths, asked.filters.narrowed(state.selection.filters))
@@ -62,10 +72,21 @@ async def _upload(request: Request) -> bytes | None:
     return bytes(data) if request.method == "POST" else None
 
 
-def query_picture(state: ServerState, picture: int | None, upload: bytes | None) -> Path | bytes | None:
+Upload = Annotated[bytes | None, Depends(_upload)]
+
+
+def _picture(
+    state: State,
+    upload: Upload,
+    picture: Annotated[int | None, Query(alias="id", description="An indexed picture, in place of an upload.")] = None,
+) -> Path | bytes | None:
     if picture is not None and upload:
         raise HTTPException(400, "send either an id or a picture, not both")
     return upload if picture is None else served_file(state, picture).path
+
+
+def _marks(state: State, like: _Ids = None, unlike: _Ids = None) -> list[list[Path]]:
+    return [[served_file(state, one).path for one in ids or ()] for ids in (like, unlike)]
 
 
 def required(query: Path | bytes | None) -> Path | bytes:
@@ -91,8 +112,38 @@ async def _region(
     return arguments.region(region)
 
 
-Upload = Annotated[bytes | None, Depends(_upload)]
+class _Answering:
+    """Answers once the long work is done, or with `work` as far as it has come."""
+
+    def __init__(self, request: Request, state: ServerState, mode: Mode) -> None:
+        self._request, self._state, self._mode = request, state, mode
+
+    async def __call__(self, need: Need, answer: Callable[[], _Answer], empty: _Answer) -> _Answer:
+        def with_undated() -> _Answer:
+            found = answer()
+            if need.among.filters.period:
+                found.undated = self._state.index.count_undated(need.among)
+            return found
+
+        preparation: Preparation = self._request.app.state.preparation
+        standing = await preparation.meet(need, self._mode)
+        found = await in_turn(self._request, "answers", with_undated) if standing.can_answer else empty
+        if self._mode != "wait":
+            found.coverage = standing.coverage.model_copy(update={"is_answered": standing.can_answer})
+        return found
+
+
+async def _answering(
+    request: Request,
+    state: State,
+    work: Annotated[Mode, Query(description="With `ask` or `start`, answer at once, and with a `coverage`.")] = "wait",
+) -> _Answering:
+    return _Answering(request, state, work)
+
+
+Answering = Annotated[_Answering, Depends(_answering)]
 MethodName = Annotated[str, Depends(_method)]
 QueryRegion = Annotated[Region | None, Depends(_region)]
-QueryId = Annotated[int | None, Query(alias="id", description="An indexed picture, in place of an upload.")]
+QueryPicture = Annotated[Path | bytes | None, Depends(_picture)]
+Marks = Annotated[list[list[Path]], Depends(_marks)]
 Among = Annotated[Selection, Depends(_selection)]

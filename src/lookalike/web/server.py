@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import importlib.metadata
 import mimetypes
+import os
 import secrets
 import socket
 import tempfile
@@ -14,19 +15,23 @@ from types import FrameType
 from typing import Self
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
+from lookalike.clearing.review import OutdatedError
 from lookalike.errors import LookalikeError, StoreError, UsageError
 from lookalike.text import readable
-from lookalike.web import api
 from lookalike.web.guard import Guard
+from lookalike.web.preparation import Preparation
+from lookalike.web.routes import duplicates, pictures, review, search, status
 from lookalike.web.state import ServerState
 
 _STATIC = Path(__file__).with_name("static")
 _USUAL_PORT = 8750
+_LAUNCH_SECONDS = 120
 
 
 def create_app(state: ServerState, token: str) -> Guard:
@@ -37,7 +42,10 @@ def create_app(state: ServerState, token: str) -> Guard:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )  # fmt: skip
     app.state.lookalike = state
-    app.include_router(api.router)
+    app.state.preparation, app.state.queues = Preparation(state), {}
+    for routes in (status, pictures, search, duplicates, review):
+        # The guard checks the token; this only puts it into the OpenAPI description.
+        app.include_router(routes.router, prefix="/api", dependencies=[Depends(HTTPBearer(auto_error=False))])
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
     app.mount(f"/page/{token}", StaticFiles(directory=_STATIC))
 
@@ -47,7 +55,8 @@ def create_app(state: ServerState, token: str) -> Guard:
 
     @app.exception_handler(LookalikeError)
     def refused(_: Request, error: LookalikeError) -> JSONResponse:
-        return JSONResponse({"detail": readable(error)}, 503 if isinstance(error, StoreError) else 400)
+        code = 503 if isinstance(error, StoreError) else 409 if isinstance(error, OutdatedError) else 400
+        return JSONResponse({"detail": readable(error)}, code)
 
     @app.exception_handler(RequestValidationError)
     def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
@@ -61,7 +70,7 @@ class Server(uvicorn.Server):
     def __init__(self, state: ServerState, port: int | None = None) -> None:
         self._state = state
         self._socket = _listen(port)
-        self._private = tempfile.TemporaryDirectory(prefix="lookalike")
+        self._at_exit = contextlib.ExitStack()
         self.token = secrets.token_urlsafe(24)
         self.address = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
         self.link = f"{self.address}/?token={self.token}"
@@ -73,11 +82,17 @@ class Server(uvicorn.Server):
 
     def __exit__(self, *_: object) -> None:
         self._socket.close()
-        self._private.cleanup()
+        self._at_exit.close()
 
     def open_browser(self) -> None:
         """By way of a private file, since any user can read a browser's command line."""
-        page = Path(self._private.name, "open.html")
+        # A browser from a snap can read only what is in the home folder, and not hidden.
+        place = Path.home() if Path("/snap/bin").is_dir() and os.access(Path.home(), os.W_OK) else None
+        page = Path(
+            self._at_exit.enter_context(tempfile.TemporaryDirectory(prefix="lookalike-", dir=place)), "open.html"
+        )
+        (removal := threading.Timer(_LAUNCH_SECONDS, self._at_exit.close)).daemon = True
+        removal.start()
         page.write_text(f'<meta http-equiv="refresh" content="0; url={self.link}">')
         threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
 

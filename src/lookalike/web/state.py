@@ -1,31 +1,33 @@
 """What a running server holds: the index, the served folders, and how indexing is going."""
 
+import contextlib
 import logging
+import math
 import threading
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import watchfiles
-import xxhash
 
 from lookalike.clearing.group import Group
+from lookalike.clearing.review import Review
+from lookalike.clearing.undo import Cleared
 from lookalike.errors import LookalikeError, UsageError
+from lookalike.grouping.graph import Level
 from lookalike.index import Index
 from lookalike.methods import get_method
-from lookalike.progress import Progress
 from lookalike.store.selection import Selection
+from lookalike.text import short_id
+from lookalike.web.jobs import CancelledError, Jobs
 
 _RESCAN_SECONDS = 120  # network drives announce no changes; longer where a rescan itself takes long
 _WATCHING: dict[str, Any] = {"ignore_permission_denied": True, "yield_on_timeout": True, "rust_timeout": 10_000}
+_FOLLOW_SECONDS, _RENAMING_SECONDS = 0.5, 5
 _ANSWERS_KEPT = 16
 
 log = logging.getLogger(__name__)
-
-
-class ClosingError(LookalikeError):
-    pass
 
 
 class ServerState:
@@ -35,7 +37,8 @@ class ServerState:
         get_method(method)
         if missing := [path for path in selection.paths or () if not path.exists()]:
             raise UsageError(f"{missing[0]} is not a folder; check the path")
-        self.index = Index(index, workers=workers, progress=self._note)
+        self.jobs = Jobs()
+        self.index = Index(index, workers=workers, progress=self.jobs.note)
         # Folders that are indexed later are not served.
         paths = tuple(self.index.roots()) if selection.paths is None else selection.paths
         if not paths:
@@ -44,42 +47,70 @@ class ServerState:
         self.selection = Selection(paths, selection.filters)
         self.folders = [path for path in paths if not path.is_file()]
         self.method = method
-        self.version = 0  # rises when pictures have come, changed or gone
-        self.indexing = False
-        self.skipped = 0
+        self.version = 0  # rises when files have come, changed or gone, or were dismissed
+        self.indexing = self.is_paused = False
+        self.pictures = self.skipped = self.ignored = 0
+        self.away: list[Path] = []
+        self.reviews: dict[Level | None, tuple[int, Review]] = {}  # each with the version that it covers
         self.problem: str | None = None
         self.notice: str | None = None
         self._groups: dict[object, dict[str, Group]] = {}  # as last shown; only these can be acted on
         self._exclude = exclude
-        self._progress: dict[int, Progress] = {}  # of each thread that is at work
-        self._changed, self._closing = threading.Event(), threading.Event()
-        self._threads = [threading.Thread(target=work, daemon=True) for work in (self._watch, self._update)]
+        self._served, self._marker, self._rescan_began = frozenset(paths), object(), -math.inf
+        self._changed, self._closing, self._noticing = threading.Event(), threading.Event(), threading.Lock()
+        self._threads: list[threading.Thread] = []
+        self.notice_changes()
+        self._start(self._follow_index)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-        for thread in filter(threading.Thread.is_alive, self._threads):
+        for thread in self._threads:
             thread.join(5)
         self.index.close()
 
     def stop(self) -> None:
         """Have all long work end at its next step."""
+        self.jobs.close()
         self._closing.set()
         self._changed.set()
 
     def keep_up_to_date(self) -> None:
         self.indexing = True
-        for thread in self._threads:
-            thread.start()
+        self._start(self._watch)
+        self._start(self._update)
 
     def refresh_soon(self) -> None:
         self._changed.set()
 
-    @property
-    def progress(self) -> Progress | None:
-        return next(reversed(self._progress.copy().values()), None)
+    def resume(self) -> None:
+        self.is_paused, self.indexing = False, self.indexing or self.is_paused
+        self._changed.set()
+
+    def take_in(self, cleared: Cleared) -> None:
+        """Files that we have moved ourselves."""
+        if cleared.moved:
+            paths = [move.source for move in cleared.moved]
+            self.index.update(
+                [path for path in paths if path.exists() or self.index.has_pictures(path)], method=self.method
+            )
+        self.notice_changes(surely=True)
+
+    def notice_changes(self, *, surely: bool = False) -> None:
+        """Bring the counts and `version` up to date."""
+        with self._noticing:
+            overview = self.index.overview(self.selection)
+            away = list(filter(overview.is_away, self.folders))
+            if surely or (overview.marker, away) != (self._marker, self.away):
+                found = self.index.status(self.selection)
+                self.pictures, self.skipped = found.pictures, len(found.skipped)
+                self.ignored, self._marker, self.away = sum(found.ignored.values()), overview.marker, away
+                self.version += 1
+
+    def serves(self, path: Path) -> bool:
+        return not {path, *path.parents}.isdisjoint(self._served)
 
     def remember_groups(self, question: Hashable, groups: Sequence[Group]) -> None:
         self._groups.pop(question, None)
@@ -99,29 +130,46 @@ class ServerState:
                 directory = directory.parent
         return {short_id(directory): directory for directory in sorted(found)}
 
-    def _note(self, step: Progress) -> None:
-        if self._closing.is_set():
-            raise ClosingError("the server is stopping")
-        self._progress[threading.get_ident()] = step
-        if step.done == step.total:
-            del self._progress[threading.get_ident()]
+    def _start(self, work: Callable[[], None]) -> None:
+        self._threads.append(threading.Thread(target=work, daemon=True))
+        self._threads[-1].start()
 
     def _update(self) -> None:
         while not self._closing.is_set():
             self._changed.clear()
             started = time.monotonic()
-            try:
-                report = self.index.update(self.selection, method=self.method, exclude=self._exclude)
-                self.version += 1 if report.added or report.changed or report.moved or report.removed else 0
-                self.skipped, self.problem = len(report.skipped), None
-            except LookalikeError as error:
-                self.problem = str(error)
-            except Exception as error:  # our own fault; if this thread ended, the page would go stale unseen
-                log.exception("Updating the index failed")
-                self.problem = f"updating the index failed ({error!r})"
-            self._progress.pop(threading.get_ident(), None)
+            if not self.is_paused:
+                self._update_once()
             self.indexing = False
             self._changed.wait(min(_RESCAN_SECONDS + 20 * (time.monotonic() - started), 30 * _RESCAN_SECONDS))
+
+    def _update_once(self) -> None:
+        self._rescan_began = time.monotonic()
+        try:
+            with self.jobs.here("Indexing") as job:
+                job.on_cancel = lambda: setattr(self, "is_paused", True)
+                self.index.update(self.selection, method=self.method, exclude=self._exclude)
+            self._rescan_began = -math.inf
+            self.notice_changes()
+            self.problem = None
+        except CancelledError:
+            pass
+        except LookalikeError as error:
+            self.problem = str(error)
+        except Exception as error:  # our own fault; if this thread ended, the page would go stale unseen
+            log.exception("Updating the index failed")
+            self.problem = f"updating the index failed ({error!r})"
+
+    def _follow_index(self) -> None:
+        """Other programs change it too, and a first pass does so all the time."""
+        pause = _FOLLOW_SECONDS
+        while not self._closing.wait(pause):
+            started = time.monotonic()
+            # Between the two halves of a rescan, a renamed file is missing.
+            if self.indexing or started - self._rescan_began > _RENAMING_SECONDS:
+                with contextlib.suppress(LookalikeError):  # the next request says why
+                    self.notice_changes()
+            pause = _FOLLOW_SECONDS + 10 * (time.monotonic() - started)
 
     def _watch(self) -> None:
         while self.folders and not self._closing.is_set():
@@ -136,12 +184,10 @@ class ServerState:
             except (FileNotFoundError, RuntimeError) as error:  # a folder went, or a name could not be decoded
                 log.debug("Watching ended: %r", error)
             except OSError as error:  # such as the system's limit on watches, which trying again would only exhaust
-                self.notice = f"changes cannot be watched ({error}), so they show only after a few minutes"
+                self.notice = (
+                    f"changes cannot be watched ({error.strerror or error}), so they show only after a few minutes"
+                )
                 log.warning("%s", self.notice)
                 return
             self._changed.set()
             self._closing.wait(_RESCAN_SECONDS / 10)
-
-
-def short_id(value: object) -> str:
-    return xxhash.xxh3_64_hexdigest(ascii(value).encode())

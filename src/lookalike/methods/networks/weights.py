@@ -46,6 +46,9 @@ class Release:
         found = telemetry.model_hub().try_to_load_from_cache(self.repository, name, revision=self.revision)
         return Path(found) if isinstance(found, str) else None
 
+    def bytes_to_download(self) -> int:
+        return sum(pinned.size for name, pinned in self.files.items() if not self.at_hand(name))
+
     def _place(self, name: str) -> str:
         return f"{self.repository.replace('/', '--')}-{self.revision[:8]}/{name}"
 
@@ -58,7 +61,7 @@ class Release:
                 file.truncate(start)  # a server may ignore the range, and send all
                 file.write(block)
                 file.flush()
-                progress(Progress(f"Downloading {name}, MB", (start + len(block)) // _MEGABYTE, size // _MEGABYTE))
+                progress(Progress("Downloading megabytes", (start + len(block)) // _MEGABYTE, size // _MEGABYTE))
         if cache.sha256_of(target) != sha256:
             target.unlink()
             raise LookalikeError(f"the download of {self.repository} arrived damaged; try again")

@@ -5,9 +5,10 @@ import { h } from "./dom.js";
 
 const uploads = new Map(); // they live in this tab only
 
-export function rememberUpload(file) {
+// Its bytes are read now, since the file may be moved later.
+export async function rememberUpload(file) {
   const key = crypto.randomUUID().slice(0, 8);
-  uploads.set(key, { file, name: file.name || "Pasted picture" });
+  uploads.set(key, { file: new Blob([await file.arrayBuffer()]), name: file.name || "Pasted picture" });
   return key;
 }
 
@@ -61,7 +62,7 @@ export function regionPicker({ url, name, width, height }, region, pick) {
       if (event.shiftKey) area[axis + 2] = clamp(area[axis + 2] + step, Math.ceil(full / 20), full - area[axis]);
       else area[axis] = clamp(area[axis] + step, 0, full - area[axis + 2]);
     });
-    pick(area.join(","));
+    pick(area.join(","), true);
   }
 
   if (pick) {

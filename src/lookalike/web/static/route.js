@@ -1,4 +1,4 @@
-// The address holds the whole state of a view, so that Back, reloading and bookmarks work.
+// The address holds the whole state of a view, and the place in it, so that Back, reloading and bookmarks work.
 
 const LISTS = ["like", "unlike", "color"];
 
@@ -13,10 +13,34 @@ export function link(route) {
   return `#${new URLSearchParams(pairs)}`;
 }
 
-export const change = (changes) => (location.hash = link({ ...currentRoute(), ...changes }));
+// What narrows every view down.
+export const selectionOf = ({ folder, taken, camera }) => ({ folder, taken, camera });
 
-// A new search keeps the method and the folder, and nothing else.
-export function searchLink(query) {
-  const { method, folder } = currentRoute();
-  return link({ view: "search", ...query, method, folder });
+// A link to another view keeps the selection and the method, and nothing else.
+export function linkTo(view, more = {}) {
+  const route = currentRoute();
+  return link({ view, ...more, method: route.method, ...selectionOf(route) });
+}
+
+function go(method, changes, state) {
+  const next = link({ ...currentRoute(), ...changes });
+  if (next === link(currentRoute())) return;
+  history[method](state, "", next);
+  dispatchEvent(new Event("hashchange"));
+}
+
+// A step that Back takes back.
+export const change = (changes) => go("pushState", changes, { opensDialog: Boolean(changes.dialog) });
+
+// A small move, which would only clutter the history.
+export const adjust = (changes) => go("replaceState", changes, history.state);
+
+// Calls back once scrolling has paused, unless the reader has gone elsewhere by then.
+export function whenSettled(remember) {
+  let timer;
+  return () => {
+    const { hash } = location;
+    clearTimeout(timer);
+    timer = setTimeout(() => hash === location.hash && remember(), 150);
+  };
 }

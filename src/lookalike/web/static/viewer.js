@@ -1,13 +1,13 @@
 // One picture, large, with its facts and why it matched.
 
 import { ask, imageUrl } from "./api.js";
-import { dateInWords, fill, h, icon, iconButton, openDialog, percent, refill, sizeInWords } from "./dom.js";
-import { searchLink } from "./route.js";
-import { status } from "./status.js";
+import { dateInWords, definitions, fill, h, icon, iconButton, percent, refill, sizeOf, takenInWords } from "./dom.js";
+import { methodOf } from "./panel.js";
+import { adjust, linkTo } from "./route.js";
 
-export function openViewer(pictures, start, search) {
+export function viewerDialog(pictures, start, search) {
   let at = start;
-  const dialog = openDialog({
+  const dialog = h("dialog", {
     class: "viewer",
     onkeydown: ({ key, altKey }) => !altKey && step({ ArrowLeft: -1, ArrowRight: 1 }[key]),
   });
@@ -15,6 +15,7 @@ export function openViewer(pictures, start, search) {
   function step(by) {
     if (!pictures[at + by]) return;
     const picture = pictures[(at += by)];
+    if (by) adjust({ show: picture.id });
     dialog.ariaLabel = picture.name;
     refill(dialog,
       h("div", { class: "stage" },
@@ -25,19 +26,17 @@ export function openViewer(pictures, start, search) {
       h("div", { class: "facts" },
         h("h2", {}, picture.name),
         facts(picture),
-        h("a", { class: "button", href: searchLink({ id: picture.id }) }, icon("search"), "Search by this picture"),
+        h("a", { class: "button", href: linkTo("search", { id: picture.id }) }, icon("search"), "Search by this picture"),
         picture.score != null && reasons(picture, search)));
     if (!dialog.contains(document.activeElement)) dialog.querySelector("button").focus();
   }
   step(0);
+  return dialog;
 }
 
-export const facts = ({ path, width, height, format, size, modified }) =>
-  h("dl", {}, Object.entries({
-    Size: `${width ? `${width} × ${height}, ` : ""}${sizeInWords(size)}, ${format}`,
-    Date: dateInWords(modified),
-    Path: path,
-  }).flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+const facts = (picture) => definitions(Object.entries({
+  Size: sizeOf(picture), Taken: takenInWords(picture), Camera: picture.camera, Saved: dateInWords(picture.modified), Path: picture.path,
+}).filter(([, value]) => value));
 
 // As SVG, so that an outline keeps its place at any size. The thumbnail shows until the rest has come.
 function large(picture) {
@@ -56,7 +55,11 @@ function reasons(match, { route, query }) {
       h("img", { class: "original", src: query.url, alt: "The query" }));
     return section;
   }
-  const method = query ? route.method ?? status.now?.method : "blend";
+  if (route.text && !query) {
+    section.append(h("p", {}, `How well “${route.text}” describes it. From 50% up, it mostly does.`));
+    return section;
+  }
+  const method = query ? methodOf(route) : "blend";
   const bySector = method.startsWith("cah");
   const pair = h("div", { class: "pair" });
   const explanation = !query ? "The score is how well its colors fill the shares that you set."
