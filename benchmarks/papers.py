@@ -45,6 +45,7 @@ FIGURE_14 = {
     "turned 90 degrees": lambda image: image.rotate(90, expand=True),
     "turned 180 degrees": lambda image: image.rotate(180),
     "turned 45 degrees": lambda image: image.rotate(45, Image.Resampling.BILINEAR),
+    "turned 45 degrees, with grown corners": lambda image: image.rotate(45, Image.Resampling.BILINEAR, expand=True),
     "shifted by a tenth": lambda image: ImageChops.offset(image, image.width // 10, 0),
     "half the size": lambda image: image.reduce(2),
     "zoomed out on black": lambda image: image.crop(

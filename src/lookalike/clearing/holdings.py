@@ -26,8 +26,7 @@ def _holdings(file: File, companions: Companions) -> dict[str, str]:
     with contextlib.suppress(OSError, PictureError):  # it has gone, which the next grouping shows
         lists["companions"] = [path.name for path in companions.of(file.path)]
         lists["file manager's tags"] = [tag.decode(errors="replace") for tag in desktop_tags(file.path).values()]
-        if file.format not in (VIDEO, "RAW"):
-            read = VerifiedFile.of(file)
+        if file.format != VIDEO and not (read := VerifiedFile.of(file)).is_opaque:
             lists |= {
                 field: list(values) for field, values in read.recorded.items() if is_common(field) and field != TAKEN
             }

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from lookalike.arrays import Ints
-from lookalike.indexing import pipeline
+from lookalike.indexing import misread, pipeline
 from lookalike.indexing.pipeline import Results, read_all
 from lookalike.indexing.reader import Reader
 from lookalike.indexing.survey import Survey
@@ -63,6 +63,7 @@ class Indexer:
         self._survey(before, excludes)
         everything = Selection(before.selection.paths)  # a filter cannot judge what is not indexed yet
         selected = SelectedFiles(self._catalogue, everything)
+        misread.read_again(SelectedFiles(self._catalogue, everything), self._writer, self._progress)
         if retry:
             self._writer.forget_problems(selected)
         with self._running():

@@ -34,7 +34,9 @@ class VerifiedFile:
     @property
     def is_opaque(self) -> bool:
         """Whether we see too little of its picture to compare it with any but its exact copy."""
-        return self.kind == "RAW" or (self.kind == "JXL" and jxl_header(self.data).animated)
+        return self.kind in ("RAW", "PSD", "ICO", "PCX", "TGA") or (
+            self.kind == "JXL" and jxl_header(self.data).animated
+        )
 
     def frames(self) -> Iterator[Raster]:
         """Only a still picture is kept decoded."""

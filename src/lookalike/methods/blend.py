@@ -13,6 +13,7 @@ from lookalike.methods.cah import count_by_sector
 from lookalike.methods.colors import quantize
 from lookalike.methods.embedding import Embedding, unit
 from lookalike.methods.histograms import joint_histogram
+from lookalike.methods.straightening import straightened
 from lookalike.methods.texture import PatternCounter, shapes
 
 PROJECTION_FILE = Path(__file__).with_name("blend.npy")  # made by scripts/fit_blend.py
@@ -50,9 +51,10 @@ class Blend(Embedding):
     """
 
     name = "blend"
+    version = 2
 
     def describe(self, picture: Pixels) -> Floats:
-        square = as_square(picture)
+        square = as_square(straightened(picture))
         offset, projection = _projection()
         counts = np.concatenate(list(histograms(square).values()), axis=None, dtype=np.float32)
         look = np.cbrt(counts) @ projection + offset  # the root lets rare things count beside common ones

@@ -10,6 +10,7 @@ from PIL.ExifTags import Base as Tag
 from lookalike.errors import PictureError
 from lookalike.pictures.decode import decode
 from lookalike.pictures.headers import boxes
+from lookalike.pictures.mending import refused_chunks
 from lookalike.pictures.opening import open_image
 from lookalike.pictures.read import digest_of
 
@@ -58,6 +59,7 @@ def _jpeg(data: bytes, kind: str) -> _Found:
 
 def _png(data: bytes, _: str) -> _Found:
     at, name, texts = 8, b"", dict[bytes, bytes]()
+    yield from (("a part that cannot be read", chunk.body) for chunk in refused_chunks(data))
     while at < len(data) and name != b"IEND":
         size, name = int.from_bytes(data[at : at + 4]), data[at + 4 : at + 8]
         yield from _unless_usual(name, part := data[at + 8 : at + 8 + size], _USUAL_CHUNKS)

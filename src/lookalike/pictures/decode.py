@@ -17,6 +17,7 @@ from lookalike.pictures import raw
 from lookalike.pictures.appearance import Size, eight_bits, fit, render, shrink, to_srgb, upright
 from lookalike.pictures.formats import check_pixels
 from lookalike.pictures.headers import jxl_header, tiff_directory
+from lookalike.pictures.mending import mended
 from lookalike.pictures.opening import (
     any_failure_as_picture_error,
     deep_color_pages,
@@ -157,6 +158,7 @@ def _decoder(data: bytes, make_room: Callable[[Size], None], is_reduced: bool) -
         make_room(_announced_size(data, kind))
     if kind == "TIFF" and is_deep_color(data, kind):  # which Pillow may refuse; OpenCV turns it upright itself
         return _deep_color(data, kind, {"icc_profile": tiff_directory(data).get(Tag.InterColorProfile)})
+    data = mended(data, kind) if kind == "JPEG" else data  # its quick decoder takes the bytes
     image = open_image(data, kind)
     if kind == "JPEG" and is_reduced and "progressive" not in image.info:
         check_pixels(*image.size)  # it is never held at full size

@@ -13,7 +13,7 @@ MAX_FILE_BYTES = 2 << 30
 HEAD_BYTES = 32
 
 _EXTENSION = re.compile(
-    rb"\.(jpe?g?|jfif|mpo|a?png|gif|webp|tiff?|bmp|p[bgpn]m|jp[2xf]|j2[kc]|avifs?|hei[cf]s?|hif|jxl"
+    rb"\.(jpe?g?|jfif|mpo|a?png|gif|webp|tiff?|bmp|p[bgpn]m|jp[2xf]|j2[kc]|avifs?|hei[cf]s?|hif|jxl|ps[db]|tga|pcx|ico"
     rb"|dng|cr[23w]|nef|nrw|arw|sr[2fw]|raf|orf|rw[2l]|pef|3fr|iiq|mrw|erf|kdc|dcr|mos|mef)\Z",
     re.IGNORECASE,
 )
@@ -32,8 +32,16 @@ _MAGIC = re.compile(
     rb"|(?P<PPM>P[1-6]\s+[#\d])"
     rb"|(?P<JPEG2000>\0\0\0\x0cjP  |\xff\x4f\xff\x51)"
     rb"|(?P<JXL>\xff\x0a|\0\0\0\x0cJXL )"
+    rb"|(?P<PSD>8BPS\0[\x01\x02])"
     rb"|(?P<AVIF>....ftyp(?:....){0,5}avi[fs])"
     rb"|(?P<HEIF>....ftyp(?:hei[cxms]|hev[cxms]|m[is]f1))",
+    re.DOTALL,
+)
+# Other files may begin like these, so they count only where a picture is expected.
+_WEAK_MAGIC = re.compile(
+    rb"(?P<ICO>\0\0\x01\0[^\0]\0)"
+    rb"|(?P<PCX>\x0a[\0\x02-\x05][\0\x01][\x01\x02\x04\x08])"
+    rb"|(?P<TGA>.[\0\x01][\x01-\x03\x09-\x0b].{13}[\x01\x08\x0f\x10\x18\x20])",
     re.DOTALL,
 )
 
@@ -46,9 +54,9 @@ def has_video_extension(name: bytes) -> bool:
     return _VIDEO_EXTENSION.search(name) is not None
 
 
-def sniff(data: bytes) -> str | None:
+def sniff(data: bytes, *, is_named_so: bool = False) -> str | None:
     """The format that the first `HEAD_BYTES` bytes announce, if it is one of ours."""
-    found = _MAGIC.match(data)
+    found = _MAGIC.match(data) or (_WEAK_MAGIC.match(data) if is_named_so else None)
     return found.lastgroup if found else None
 
 
@@ -56,7 +64,7 @@ def is_picture(path: Path) -> bool:
     """By its first bytes. What is missing, unreadable, in the cloud or no plain file is none."""
     try:
         with path.open("rb") if path.is_file() and not is_placeholder(os.stat(path)) else io.BytesIO() as file:
-            return bool(sniff(file.read(HEAD_BYTES)))
+            return bool(sniff(file.read(HEAD_BYTES), is_named_so=has_picture_extension(os.fsencode(path))))
     except OSError:
         return False
 

@@ -13,9 +13,11 @@ from PIL.ExifTags import Base as Tag
 
 from lookalike.arrays import Array
 from lookalike.errors import LookalikeError, PictureError
+from lookalike.pictures import profiles
 from lookalike.pictures.appearance import Size
 from lookalike.pictures.formats import MAX_PIXELS, check_pixels, sniff
 from lookalike.pictures.headers import CUT_OFF, boxes, check_tiff_is_whole, tiff_directory
+from lookalike.pictures.mending import large_profile, mended
 
 HUGE_PIXELS = 64_000_000  # pictures above this are decoded one at a time
 
@@ -33,6 +35,10 @@ _PLUGINS = {
     "AVIF": ("PIL.AvifImagePlugin", "AvifImageFile"),
     "HEIF": ("pillow_heif.as_plugin", "HeifImageFile"),
     "JXL": ("pillow_jxl.JpegXLImagePlugin", "JXLImageFile"),
+    "PSD": ("PIL.PsdImagePlugin", "PsdImageFile"),
+    "ICO": ("PIL.IcoImagePlugin", "IcoImageFile"),
+    "PCX": ("PIL.PcxImagePlugin", "PcxImageFile"),
+    "TGA": ("PIL.TgaImagePlugin", "TgaImageFile"),
 }
 _one_huge_picture = threading.RLock()
 
@@ -44,14 +50,26 @@ class HugePictureError(LookalikeError):
 def open_image(data: bytes, kind: str) -> Image.Image:
     """Pillow's view of a file of this format, for its metadata and frames."""
     module, name = _PLUGINS[kind]
-    image: Image.Image = getattr(importlib.import_module(module), name)(io.BytesIO(data))
+    image: Image.Image = getattr(importlib.import_module(module), name)(io.BytesIO(mended(data, kind)))
+    if not image.info.get("icc_profile") and (profile := _other_profile(image, data, kind)):
+        image.info["icc_profile"] = profile
     return image
 
 
+def _other_profile(image: Image.Image, data: bytes, kind: str) -> bytes | None:
+    if kind in ("HEIF", "AVIF"):
+        return profiles.named_in_boxes(b"".join(data[start:end] for name, start, end in boxes(data) if name == b"meta"))
+    if kind in ("JPEG", "MPO"):
+        return profiles.named_in_exif(image.info.get("exif", b""))
+    return large_profile(data) if kind == "PNG" else None
+
+
 def format_of(data: bytes) -> str:
-    kind = sniff(data)
+    kind = sniff(data, is_named_so=True)
     if kind is None:
         raise PictureError("not a picture in any supported format" if data else "the file is empty")
+    if kind == "PSD" and (data[5] != 1 or data[23] > 8):
+        raise PictureError("a Photoshop file of more than 8 bits, or a PSB, is not supported; export it as TIFF")
     if data[4:8] == b"ftyp":
         list(boxes(data))  # a thumbnail survives a cut, so its decoder would not notice one
     elif data[:4] in (b"II*\0", b"MM\0*"):
@@ -74,7 +92,9 @@ def deep_color_pages(data: bytes, count: int = 2**31 - 1) -> list[Array]:
     done, pages = cv2.imdecodemulti(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED, range=(0, count))
     if not done:
         raise PictureError("the file is damaged or cut off")
-    return [cv2.cvtColor(one, cv2.COLOR_BGRA2RGBA if one.shape[2] == 4 else cv2.COLOR_BGR2RGB, one) for one in pages]
+    for page in pages:  # in place, and for 64 bits too
+        page[..., [0, 2]] = page[..., [2, 0]]
+    return list(pages)
 
 
 def orientation_of(image: Image.Image) -> int:

@@ -13,7 +13,7 @@ from lookalike.pictures.formats import check_pixels
 from lookalike.pictures.headers import tiff_directory
 
 LARGE_PREVIEW = 640  # long side; anything smaller is a thumbnail, often with black bars
-_COLOR_FILTER_ARRAY = 32803
+_RGB, _COLOR_FILTER_ARRAY = 2, 32803
 _EXIF_ORIENTATION_OF_FLIP = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
 
 
@@ -30,8 +30,19 @@ def tiff_may_be_raw(data: bytes) -> bool:
     return Tag.DNGVersion in tags or (Tag.Make in tags and from_sensor)
 
 
+def scan_in(data: bytes) -> int | None:
+    """Where a film scanner's file has the directory of its picture, which is plain RGB. LibRaw misreads those."""
+    for offset in tiff_directory(data).get(Tag.SubIFDs, ()) if data[:4] in (b"II*\0", b"MM\0*") else ():
+        tags = tiff_directory(data, offset)
+        if (tags.get(Tag.NewSubfileType), tags.get(Tag.PhotometricInterpretation)) == (0, _RGB):
+            return int(offset)
+    return None
+
+
 def develop(data: bytes) -> Developed | None:
     """The picture in a RAW file, or None if LibRaw does not know the file."""
+    if (scan := scan_in(data)) is not None:
+        return _scanned(data, scan)
     import rawpy
 
     with rawpy.RawPy() as raw:
@@ -45,6 +56,18 @@ def develop(data: bytes) -> Developed | None:
             samples = raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
             open_picture = functools.partial(Image.fromarray, samples)
         return Developed(open_picture, _EXIF_ORIENTATION_OF_FLIP.get(sizes.flip, 1), (sizes.width, sizes.height))
+
+
+def _scanned(data: bytes, directory: int) -> Developed:
+    from PIL.TiffImagePlugin import TiffImageFile
+
+    image = TiffImageFile(
+        io.BytesIO(data[:4] + directory.to_bytes(4, "little" if data[:2] == b"II" else "big") + data[8:])
+    )
+    check_pixels(*image.size)
+    image.load()  # which turns it upright
+    image.info.setdefault("icc_profile", tiff_directory(data).get(Tag.InterColorProfile))
+    return Developed(lambda: image, 1, image.size)
 
 
 def _preview(raw: Any) -> Callable[[], Image.Image] | None:

@@ -19,6 +19,7 @@ CATALOGUE_NAME = "catalogue.sqlite"
 DERIVED_NAME = "derived"
 _APPLICATION_ID = int.from_bytes(b"Look")
 _BUSY_SECONDS = 120
+_SEAL_NAME, _WEEK = "checked", 7 * 24 * 3600
 
 
 class Database:
@@ -30,6 +31,7 @@ class Database:
         self._checked = False
         with self._explained():
             self._claim_directory()
+            self._checked = self._is_sealed()
             self._connection = sqlite3.connect(
                 directory / CATALOGUE_NAME, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
@@ -43,6 +45,11 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+            with contextlib.suppress(OSError):
+                if self._checked and not self._is_sealed():
+                    (self.directory / _SEAL_NAME).touch(0o600)
+                    (self.directory / _SEAL_NAME).write_bytes(self._seal())
+            self._checked = False
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         with self._lock, self._explained():
@@ -84,6 +91,14 @@ class Database:
             finally:
                 self.rows("PRAGMA synchronous = NORMAL")
 
+    def _is_sealed(self) -> bool:
+        return (path := self.directory / _SEAL_NAME).exists() and path.read_bytes() == self._seal()
+
+    def _seal(self) -> bytes:
+        """Checking a large catalogue takes longer than most updates, so one that is as we left it is checked weekly."""
+        status = (self.directory / CATALOGUE_NAME).stat()
+        return repr((status.st_size, status.st_mtime_ns, status.st_ctime_ns, int(time.time()) // _WEEK)).encode()
+
     def _claim_directory(self) -> None:
         self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         names = os.listdir(self.directory)
@@ -123,6 +138,7 @@ class Database:
             time.sleep(0.02)
 
     def _damaged(self, detail: object) -> StoreError:
+        self._checked = False
         return StoreError(
             f"the index {self.directory} is damaged ({' '.join(str(detail).split())}); "
             "restore it from a backup, or move it away and index again"

@@ -4,6 +4,9 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
+from lookalike.methods.straightening import within_filled_corners
 from lookalike.store.records import State, picture_key
 
 
@@ -22,6 +25,7 @@ def migrate(connection: sqlite3.Connection) -> None:
 
 def _to_format_2(connection: sqlite3.Connection) -> None:
     connection.create_function("picture_key", 3, picture_key)
+    connection.create_function("may_be_turned", 1, _may_be_turned)
     _run(
         connection,
         """
@@ -81,11 +85,27 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
             keeper BLOB NOT NULL
         );
 
-        -- Format 1 blamed the file for a slow drive, or for one method's crash.
-        UPDATE files SET state = {RETRY} WHERE state = {SKIPPED} AND problem LIKE 'its decoder %';
+        CREATE TABLE unchecked (content INTEGER PRIMARY KEY);
+        INSERT INTO unchecked SELECT id FROM contents WHERE format IN ('JPEG', 'HEIF', 'AVIF', 'RAW');
+
+        -- More is read now, and format 1 blamed the file for a slow drive or for one method's crash.
+        UPDATE files SET state = {RETRY} WHERE state = {SKIPPED};
+        UPDATE files SET state = {WAITING} WHERE state = {NO_PICTURE}
+        AND lower(CAST(substr(name, -4) AS TEXT)) IN ('.psd', '.psb', '.tga', '.pcx', '.ico');
         UPDATE kinds SET key = key || ',graph=1' WHERE key LIKE 'neural/%';
+
+        -- Version 2 of blend differs only for turned pictures, so all others keep their signatures.
+        DELETE FROM signatures WHERE kind IN (SELECT id FROM kinds WHERE key = 'blend/1.1/') AND content IN (
+            SELECT content FROM kinds CROSS JOIN signatures ON kind = kinds.id
+            WHERE CASE WHEN key LIKE 'fingerprint/%' THEN may_be_turned(data) END
+        );
+        UPDATE kinds SET key = 'blend/2.1/' WHERE key = 'blend/1.1/';
         """,
     )
+
+
+def _may_be_turned(fingerprint: bytes) -> bool:
+    return within_filled_corners(np.frombuffer(fingerprint, np.uint8).reshape(8, 8, 3)) is not None
 
 
 def _run(connection: sqlite3.Connection, script: str) -> None:

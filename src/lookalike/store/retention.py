@@ -45,13 +45,18 @@ def forget(database: Database, derived: Derived, folder: Path) -> None:
     database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
+def drop_orphans(connection: sqlite3.Connection) -> None:
+    """All that was known about contents that have been deleted."""
+    for table in ("signatures", "facts", "failures", "inspections", "searched", "unchecked"):
+        connection.execute(f"DELETE FROM {table} WHERE content NOT IN (SELECT id FROM contents)")
+    for end in ("first", "second"):
+        connection.execute(f"DELETE FROM pairs WHERE {end} NOT IN (SELECT id FROM contents)")
+
+
 def _drop_unused(connection: sqlite3.Connection) -> int:
     unused = "DELETE FROM contents WHERE id NOT IN (SELECT content FROM files WHERE content NOT NULL)"
     dropped = connection.execute(unused).rowcount
     if dropped:
-        for table in ("signatures", "facts", "failures", "inspections", "searched"):
-            connection.execute(f"DELETE FROM {table} WHERE content NOT IN (SELECT id FROM contents)")
-        for end in ("first", "second"):
-            connection.execute(f"DELETE FROM pairs WHERE {end} NOT IN (SELECT id FROM contents)")
+        drop_orphans(connection)
     connection.execute("DELETE FROM video_digests WHERE file NOT IN (SELECT id FROM files)")
     return dropped

@@ -46,6 +46,9 @@ CREATE TABLE files (
 CREATE INDEX files_by_content ON files (content, directory) WHERE state = {INDEXED};
 CREATE INDEX files_not_indexed ON files (state) WHERE state != {INDEXED};
 
+-- Pictures from format 1 that may have been misread, until indexing/misread.py has looked at them.
+CREATE TABLE unchecked (content INTEGER PRIMARY KEY);
+
 -- A method with its version and options.
 CREATE TABLE kinds (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE);
 

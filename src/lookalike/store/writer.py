@@ -6,10 +6,12 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from lookalike.arrays import Ints
 from lookalike.pictures.walk import Stamp, as_directory
 from lookalike.store.catalogue import FILES_IN_DIRECTORIES
 from lookalike.store.database import Database
 from lookalike.store.records import IN_LIST, IS_INDEXED, Job, Outcome, State, as_list, in_state
+from lookalike.store.retention import drop_orphans
 from lookalike.store.selection import SelectedFiles
 
 _STAMP = "files.size, modified, changed, device, inode"
@@ -84,6 +86,23 @@ class CatalogueWriter:
                 f"UPDATE files SET state = {State.WAITING} WHERE {in_state(State.SKIPPED)} AND {place}", parameters
             )
             connection.execute(f"DELETE FROM failures WHERE content {IN_LIST}", [as_list(selected.contents)])
+
+    def unchecked(self) -> Ints:
+        return self._database.integers("content", "FROM unchecked")
+
+    def settle_unchecked(self, was_misread: Mapping[int, bool]) -> None:
+        """A misread content is dropped, so that its files get a new one."""
+        misread = [as_list(content for content in was_misread if was_misread[content])]
+        with self._database.writing() as connection:
+            connection.execute(f"DELETE FROM unchecked WHERE content {IN_LIST}", [as_list(was_misread)])
+            if any(was_misread.values()):
+                waiting = f"CASE state WHEN {State.INDEXED} THEN {State.WAITING} ELSE state END"
+                connection.execute(
+                    f"UPDATE files SET state = {waiting}, content = NULL WHERE content {IN_LIST}", misread
+                )
+                connection.execute(f"DELETE FROM files WHERE {in_state(State.MISSING)} AND content IS NULL")
+                connection.execute(f"DELETE FROM contents WHERE id {IN_LIST}", misread)
+                drop_orphans(connection)
 
     def missing_digests(self) -> dict[Stamp, bytes]:
         """What each missing file held, by its stamp: a renamed folder's files still have theirs."""

@@ -1,0 +1,39 @@
+"""The pictures that 1.0.0 showed wrongly. They are told by their first bytes, and only they are described again."""
+
+import contextlib
+from pathlib import Path
+
+from lookalike.errors import PictureError
+from lookalike.pictures import profiles, raw
+from lookalike.pictures.opening import any_failure_as_picture_error
+from lookalike.progress import OnProgress, counting
+from lookalike.store.selection import SelectedFiles
+from lookalike.store.writer import CatalogueWriter
+
+_HEAD_BYTES = 1 << 17
+_PAGE = 2000
+
+
+def read_again(selected: SelectedFiles, writer: CatalogueWriter, progress: OnProgress) -> None:
+    """Have those among the selected wait for indexing. One that cannot be opened now is looked at next time."""
+    if not len(unchecked := writer.unchecked()):
+        return
+    contents = sorted(set(unchecked.tolist()).intersection(selected.contents.tolist()))
+    for start in counting(range(0, len(contents), _PAGE), "Upgrading", progress):
+        verdicts = {}
+        for content, (file, *_) in selected.paths_with(contents[start : start + _PAGE]).items():
+            with contextlib.suppress(OSError):
+                verdicts[content] = _was_misread(file.path, file.format)
+        writer.settle_unchecked(verdicts)
+
+
+def _was_misread(path: Path, kind: str) -> bool:
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    if kind == "JPEG":
+        return b"ICC_PROFILE\0" not in head and bool(profiles.named_in_exif(head))
+    if kind != "RAW":
+        return b"colrprof" not in head and b"colrrICC" not in head and bool(profiles.named_in_boxes(head))
+    with contextlib.suppress(PictureError), any_failure_as_picture_error():
+        return raw.scan_in(head) is not None
+    return False
