@@ -163,6 +163,7 @@ def test_equal_samples_under_another_profile_are_held(judged, data):
     wide = Image.open(data / "formats/derived/prophoto.jpg").info["icc_profile"]
     grey = ImageEnhance.Color(photo()).enhance(0.1).point(lambda level: 235 + level // 16)
     assert_neither_is_spare(judged(saved(grey), saved(grey, icc_profile=wide)))
+    assert_neither_is_spare(judged(shot(exif=exif(camera={40961: 65535, 40965: {1: "R03"}})), ORIGINAL))
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     assert judged(saved(grey), saved(grey, icc_profile=srgb)) == [("a", ""), ("b", "")]
 
@@ -206,7 +207,7 @@ RICHER = {
     ),
     "a second XMP packet": (with_xmp(with_xmp(ORIGINAL), keywords("Lake")), with_xmp(ORIGINAL), "Lake"),
     "IPTC in a TIFF": (tiff_with(33723, b"\x1c\2\x19\0\7Harbour", 4), saved(photo(), "TIFF"), "Harbour"),
-    "Adobe RGB": (shot(exif=exif(camera={40961: 65535, 40965: {1: "R03"}})), ORIGINAL, "Adobe RGB"),
+    "Adobe RGB, half marked": (shot(exif=exif(camera={40965: {1: "R03"}})), ORIGINAL, "Adobe RGB"),
     "motion clip": (ORIGINAL + CLIP, ORIGINAL, "has a motion clip that the keeper lacks"),
     "gain map": (gain_mapped(), ORIGINAL, "gain map"),
     "layers": (

@@ -64,7 +64,7 @@ def test_a_wrong_method_says_what_is_right(method, message):
 def test_a_large_scan_works_where_no_cache_can_be_written(monkeypatch):
     monkeypatch.setattr(caching.CacheImpl, "_locator_classes", [])
     rows, sums = np.array([[0, 3], [4, 3]], np.uint8), np.empty(2, np.int32)
-    distances._compiled.__wrapped__(distances.squared)(rows[0], rows, 0, sums)
+    distances._compiled.__wrapped__(distances.squared, rows.dtype)(rows[0], rows, 0, sums)
     assert sums.tolist() == [0, 16]
 
 

@@ -54,7 +54,7 @@ def search(
         picture = None
     if picture and str(picture) != "-" and not os.path.exists(picture):
         remedy = "check the path" if text else "to search by words, put --text before them"
-        raise UsageError(f"cannot read {picture}: there is no such file; {remedy}")
+        raise UsageError(f"cannot read {picture}: No such file; {remedy}")
     query = Query.for_search(
         session.picture(picture, among) if picture else None, method=method, text=text, not_text=not_text, like=like,
         unlike=unlike, colors=color, region=arguments.region(region), top=top, min_score=min_score,

@@ -98,7 +98,8 @@ class Neural(Embedding):
             weights = Weights(dinov2.RELEASE.file(WEIGHTS_FILE, self.model, progress), "DINOv2")
             path.write_bytes(dinov2.graph(weights, self.size))
 
-        return Path(self.model) if self._is_onnx else cache.cached(self._graph_name, build)
+        name = self._graph_name  # which also shows that a model of the user's can be read
+        return Path(self.model) if self._is_onnx else cache.cached(name, build)
 
     @property
     def _graph_name(self) -> str:
