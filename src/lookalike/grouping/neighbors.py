@@ -9,7 +9,7 @@ from lookalike.arrays import Array, Floats, Ints
 Place = Callable[[Array], Array]  # turns rows into the points that are compared, a block at a time
 
 _EXACT_UP_TO = 20_000
-_BLOCK_ROWS = 1024
+_BLOCK_ROWS = 256
 _AXES = 32
 _ROWS_A_CLUSTER, _SAMPLES_A_CLUSTER, _PROBES = 300, 30, 8
 
