@@ -16,7 +16,7 @@ if __name__ == "__main__":
         command("index", pictures, "--index", index)
         with server(pictures, index) as (client, _):
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            page.set_viewport_size({"width": 1240, "height": 510})
+            page.set_viewport_size({"width": 1240, "height": 570})
             token = client.headers["Authorization"].removeprefix("Bearer ")
             page.goto(str(client.base_url.join(f"/?token={token}")))
             page.get_by_alt_text("Search by harbor-3.jpg").click()

@@ -126,4 +126,5 @@ class _Table:
 
 def _plain(name: str) -> str:
     name = str(tables.path_in(name)) if name.startswith("file://") else name
+    name = name.encode(errors="surrogateescape").decode(errors="surrogateescape")  # as UTF-8, whatever the locale
     return unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./")

@@ -20,7 +20,7 @@ def test_any_failure_of_the_updater_shows_and_it_goes_on(state, monkeypatch):
         patch.setattr(state.index, "update", mock.Mock(side_effect=OverflowError("too large")))
         state.keep_up_to_date()
         assert "too large" in eventually(lambda: state.problem)
-    state.refresh_soon()
+    state.resume()
     eventually(lambda: state.problem is None)
     assert len(state.index) == 1
 

@@ -43,7 +43,7 @@ class Standing(NamedTuple):
 class Preparation:
     def __init__(self, state: ServerState) -> None:
         self._state = state
-        self._last: dict[Hashable, tuple[int, Job]] = {}  # for each need, its job and the version that that began with
+        self._last: dict[Hashable, tuple[int, Job]] = {}  # each need's job, after the version it began with
 
     async def meet(self, need: Need, mode: Mode) -> Standing:
         """Waiting holds no thread, so any number of requests may."""
@@ -71,11 +71,8 @@ class Preparation:
         is_outdated = bool(need.level) and version != state.version
 
         # Only the page can ask, so for it a job that has failed, or was cancelled, stays so.
-        began, last = self._last.get(need, (None, None))
-        failure = last and (CancelledError() if last.is_cancelled else last.outcome.done() and last.outcome.exception())
-        is_settled = last and last.outcome.done() and not failure and began == state.version  # the rest cannot be read
+        job, failure, is_settled = self._last_try(need)
         is_due = bool(downloads or is_outdated or (cost.unread and (mode == "wait" or not is_settled)))
-        job = last if last and not (last.is_cancelled or last.outcome.done()) else None
         is_free = not failure and self._is_agreed(need, cost.seconds, cost.unread, sum(downloads))
         if mode == "start":
             index.consent.set((one.name for one in need.describers), is_given=True)
@@ -90,6 +87,15 @@ class Preparation:
             coverage.problem = readable(failure) if failure and not isinstance(failure, CancelledError) else None
         has_some = bool(review) if need.level else coverage.pictures > 0 or not is_due
         return Standing(coverage, has_some and not (is_due and (lacks_facts or downloads)), job if is_due else None)
+
+    def _last_try(self, need: Need) -> tuple[Job | None, BaseException | None, bool]:
+        """Its job, if that is running; what ended it early; and whether it left only pictures that cannot be read."""
+        began, job = self._last.get(need, (None, None))
+        if job and job.is_cancelled:
+            return None, CancelledError(), False
+        if not (job and job.outcome.done()):
+            return job, None, False
+        return None, job.outcome.exception(), not job.outcome.exception() and began == self._state.version
 
     def _is_agreed(self, need: Need, seconds: float, pictures: int, download: int) -> bool:
         is_slow = pictures and any(one.seconds > _ALWAYS_ASKED for one in need.describers)

@@ -82,9 +82,6 @@ class ServerState:
         self._start(self._watch)
         self._start(self._update)
 
-    def refresh_soon(self) -> None:
-        self._changed.set()
-
     def resume(self) -> None:
         self.is_paused, self.indexing = False, self.indexing or self.is_paused
         self._changed.set()
