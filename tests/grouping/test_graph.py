@@ -1,5 +1,6 @@
 import json
 import shutil
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -185,3 +186,11 @@ def test_any_two_files_get_one_verdict_whichever_comes_first(size, factor, forms
         )
         <= 1
     )
+
+
+def test_keeping_all_neighbors_holds_no_square_matrix():
+    tracemalloc.start()
+    found = list(neighbors.nearest(np.random.default_rng(0).normal(size=(4000, 8)), 10, np.asarray))
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (sum(len(others) for _, others in found), held < 4000 * 4000) == (4000, True)

@@ -44,7 +44,7 @@ def _exactly(rows: Array, count: int) -> Iterator[tuple[Floats, Ints]]:
     norms = np.einsum("ij,ij->i", points, points)
     for block in blocks_of(len(rows), _BLOCK_ROWS):
         distances = norms - 2 * points[block] @ points.T
-        others = np.argpartition(distances, count - 1, axis=1)[:, :count]
+        others = np.argpartition(distances, count - 1, axis=1)[:, :count].copy()  # a view would keep it all
         yield np.take_along_axis(distances, others, axis=1) + norms[block, None], others
 
 
