@@ -77,6 +77,13 @@ def test_a_jpeg_without_its_end_marker_is_read_unless_a_real_part_is_missing(pro
                 read_picture(data[: int(share * len(data))] + ending)
 
 
+def test_a_harmless_fault_early_in_a_jpeg_hides_no_cut():
+    data = saved(Image.fromarray(PLAIN), "JPEG").replace(b"\xff\xdb", b"junk\xff\xdb", 1)
+    assert error_of(data) < 5
+    with pytest.raises(PictureError, match="cut off"):
+        read_picture(data[: len(data) // 2])
+
+
 def test_real_odd_files_show_their_picture(data):
     pictures = {path.name: read_picture(path) for path in (data / "formats-more").iterdir()}
     assert [name for name, pixels in pictures.items() if pixels.std() < 10] == []

@@ -73,8 +73,10 @@ def _with_end_marker(data: bytes) -> bytes:
     try:
         simplejpeg.decode_jpeg(whole, min_width=1, min_height=1)
     except ValueError as complaint:
-        if "premature end" not in str(complaint):
-            return whole  # Pillow decides
+        if "extraneous bytes before marker 0xd9" in str(complaint):  # the zeros that we kept
+            return whole
+        if "premature end" not in str(complaint):  # only the first fault is told, so Pillow must see any cut
+            return data
         # What is missing comes out as middle gray. In a progressive file it is detail all over, which cannot be told.
         eighth = simplejpeg.decode_jpeg(whole, min_width=1, min_height=1, strict=False)
         gray = (eighth[-2:] == 128).all(axis=2)
