@@ -91,12 +91,10 @@ def _edit_row(first: File, second: File, found: Overlap | None) -> PairRow:
     """An edit is described from the picture that shows more."""
     if not (found and found.is_edit):
         return PairRow(first.content, second.content, "edited", Sameness.DIFFERENT, None, 0, "")
-    matrix, fit = found.matrix, _fit(first, second, found.matrix)
-    if fit.fills < fit.shown - 0.03:
-        first, second, matrix = second, first, np.asarray(cv2.invertAffineTransform(matrix), float)
-    return PairRow(
-        first.content, second.content, "edited", Sameness.EDITED, None, found.score, str(_fit(first, second, matrix))
-    )
+    if (fit := _fit(first, second, found.matrix)).fills < fit.shown - 0.03:
+        first, second = second, first
+        fit = _fit(first, second, np.asarray(cv2.invertAffineTransform(found.matrix), float))
+    return PairRow(first.content, second.content, "edited", Sameness.EDITED, None, found.score, str(fit))
 
 
 def _fit(first: File, second: File, matrix: Floats) -> Fit:

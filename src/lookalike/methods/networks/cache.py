@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import platformdirs
-import xxhash
 
 from lookalike.errors import LookalikeError, import_extra
+from lookalike.text import short_id
 
 
 def folder() -> Path:
@@ -39,7 +39,7 @@ def stamp_of(model: Path) -> str:
         status = model.stat()
     except OSError as error:
         raise LookalikeError(f"cannot read the model {model}: {error.strerror}; check model=PATH") from error
-    return xxhash.xxh3_64_hexdigest(ascii([model, status.st_size, status.st_mtime_ns, status.st_ctime_ns]).encode())
+    return short_id([model, status.st_size, status.st_mtime_ns, status.st_ctime_ns])
 
 
 def remembered_sha256(model: Path) -> str:
