@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from lookalike.arrays import Array, Pixels
-from lookalike.methods.blend import LOOK, PROJECTION_FILE, as_square, histograms
+from lookalike.methods.blend import LOOK, PROJECTION_FILE, as_squares, histograms
 from lookalike.pictures.read import read_picture
 
 CROPS = 19
@@ -63,5 +63,5 @@ def fit(samples: list[dict[str, Array]], random: np.random.Generator) -> Array:
 
 if __name__ == "__main__":
     generator = np.random.default_rng(0)
-    described = [histograms(as_square(view)) for view in views(Path(sys.argv[1]), generator)]
+    described = [histograms(as_squares([view])) for view in views(Path(sys.argv[1]), generator)]
     np.save(PROJECTION_FILE, fit(described, generator).astype(np.float16))

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numba.core import caching
 
-from lookalike import UsageError, compare, describe
+from lookalike import UsageError, compare, describe, read_picture
 from lookalike.methods import distances, get_describer, get_method
+from tests.support import blotches
 
 METHODS = ["blend", "cah", "cah:rotation=best,distance=chi2", "cah:distance=euclidean,space=hsi", "moments"]
 pictures = arrays(np.uint8, st.tuples(st.integers(1, 20), st.integers(1, 20), st.just(3)))
@@ -34,6 +35,12 @@ def test_a_signature_is_finite_of_one_length_and_survives_packing(method, pictur
 @pytest.mark.parametrize("method", METHODS)
 def test_a_method_can_travel_to_a_worker(method):
     assert pickle.loads(pickle.dumps(get_method(method))) == get_method(method)
+
+
+def test_a_signature_does_not_depend_on_the_batch():
+    method, pictures = get_method("blend"), [read_picture(blotches(seed)) for seed in range(40)]
+    pictures[3], pictures[35] = np.zeros((1, 1, 3), np.uint8), np.full((90, 7, 3), 255, np.uint8)
+    assert list(method.encode_batch(pictures)) == [method.encode(picture) for picture in pictures]
 
 
 def test_blend_takes_256_bytes():
@@ -64,7 +71,7 @@ def test_a_wrong_method_says_what_is_right(method, message):
 def test_a_large_scan_works_where_no_cache_can_be_written(monkeypatch):
     monkeypatch.setattr(caching.CacheImpl, "_locator_classes", [])
     rows, sums = np.array([[0, 3], [4, 3]], np.uint8), np.empty(2, np.int32)
-    distances._compiled.__wrapped__(distances.squared, rows.dtype)(rows[0], rows, 0, sums)
+    distances._compiled.__wrapped__(distances.squared, rows.dtype, 2)(rows[0], rows, 0, sums)
     assert sums.tolist() == [0, 16]
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import cv2
@@ -9,28 +10,25 @@ import numpy as np
 
 from lookalike.arrays import Array, Codes, Floats, Pixels
 from lookalike.methods import distances
-from lookalike.methods.cah import count_by_sector
+from lookalike.methods.cah import sector_map
 from lookalike.methods.colors import quantize
 from lookalike.methods.embedding import Embedding, unit
-from lookalike.methods.histograms import joint_histogram
+from lookalike.methods.histograms import joint_histograms
 from lookalike.methods.straightening import straightened
-from lookalike.methods.texture import PatternCounter, shapes
+from lookalike.methods.texture import local_range, pattern_counts, shapes
 
 PROJECTION_FILE = Path(__file__).with_name("blend.npy")  # made by scripts/fit_blend.py
 
 LOOK = 192
 _SIDE = 96
-_BANDS = np.repeat(np.arange(3, dtype=np.uint8), (_SIDE // 2) ** 2 // 3).reshape(_SIDE // 2, -1)
+_AT_ONCE = 32  # pictures: enough to spread the cost of a call, and their planes still fit the processor's cache
+_BANDS = np.repeat(np.arange(3, dtype=np.uint8), (_SIDE // 2) ** 2 // 3)
+_QUARTERS = sector_map(_SIDE // 2, _SIDE // 2, 4).ravel()
 _SATURATION_STEPS = np.digitize(np.arange(256), [16, 40, 80, 130, 190]).astype(np.uint8)
 _CONTRAST_STEPS = np.digitize(np.arange(256), [6, 14, 28, 52, 96]).astype(np.uint8)
 _COLOR_CONTRAST_STEPS = np.digitize(np.arange(256), [3, 5, 9, 16, 28]).astype(np.uint8)
-_THREE_BY_THREE = np.ones((3, 3), np.uint8)
 _WAVES = np.array([[1, 1, 1, 1], [1, 1, -1, -1], [1, -1, -1, 1], [1, -1, 1, -1]], np.float32).T
 _HARMONIC_OF_WAVE = np.eye(3, dtype=np.float32)[[0, 1, 1, 2]]
-# Brightness at three scales, then the two color differences.
-_TEXTURES = PatternCounter(
-    [(0, 0, 96, [6, 18]), (96, 0, 48, [6]), (96, 48, 24, [8]), (144, 0, 48, [2]), (144, 48, 48, [2])]
-)
 
 _COSINES = np.cos(np.pi / 24 * np.outer(range(8), np.arange(24) + 0.5), dtype=np.float32) / np.float32(12**0.5)
 _COSINES[0] /= 2**0.5
@@ -54,15 +52,15 @@ class Blend(Embedding):
     version = 2
 
     def describe(self, picture: Pixels) -> Floats:
-        square = as_square(straightened(picture))
-        offset, projection = _projection()
-        counts = np.concatenate(list(histograms(square).values()), axis=None, dtype=np.float32)
-        look = np.cbrt(counts) @ projection + offset  # the root lets rare things count beside common ones
-        return np.concatenate([unit(look), _LAYOUT_SIZE * _layout(square)])
+        return np.asarray(_signatures([picture])[0])
+
+    def encode_batch(self, pictures: Sequence[Pixels]) -> Iterator[bytes]:
+        for start in range(0, len(pictures), _AT_ONCE):
+            yield from (row.tobytes() for row in self.pack(_signatures(pictures[start : start + _AT_ONCE])))
 
     def pack(self, signature: Floats) -> Codes:
-        layout = np.rint(signature[LOOK:] * (255 / _LAYOUT_SIZE)).astype(np.uint8)
-        return np.concatenate([super().pack(signature[:LOOK]), layout])
+        layout = np.rint(signature[..., LOOK:] * (255 / _LAYOUT_SIZE)).astype(np.uint8)
+        return np.concatenate([super().pack(signature[..., :LOOK]), layout], axis=-1)
 
     def unpack(self, codes: Codes) -> Floats:
         layout = codes[..., LOOK:] * np.float32(_LAYOUT_SIZE / 255)
@@ -74,55 +72,73 @@ class Blend(Embedding):
         return np.maximum(super().similarity(query[:LOOK], rows), as_copy)
 
 
-def as_square(picture: Pixels) -> Array:
-    return cv2.resize(picture, (_SIDE, _SIDE), interpolation=cv2.INTER_LINEAR)
+def as_squares(pictures: Sequence[Pixels]) -> Array:
+    return np.array([cv2.resize(picture, (_SIDE, _SIDE), interpolation=cv2.INTER_LINEAR) for picture in pictures])
 
 
-def histograms(square: Pixels) -> dict[str, Array]:
-    """Plain counts: every square has as many pixels, so the projection can do the scaling."""
-    small = _halved(square)
-    fine = cv2.cvtColor(square, cv2.COLOR_RGB2GRAY)
-    medium, redness, blueness = cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2YCrCb))
-    hue, saturation, value = cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2HSV_FULL))
-    colors = quantize(small)
-    contrast = cv2.LUT(_halved(_local_range(fine)), _CONTRAST_STEPS)
-    color_contrast = cv2.LUT(cv2.max(_local_range(redness), _local_range(blueness)), _COLOR_CONTRAST_STEPS)
-    textures = _TEXTURES.count([fine, medium, _halved(medium), redness, blueness])
+def histograms(squares: Array) -> dict[str, Array]:
+    """Plain counts, a row a picture: every square has as many pixels, so the projection can do the scaling."""
+    small, fine = _halved(squares), _gray(squares)
+    pixels = small.reshape(len(small), -1, 3)  # a row a picture, for all that looks at one pixel at a time
+    medium, redness, blueness = (
+        plane.reshape(small.shape[:3]) for plane in cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb))
+    )
+    hue, saturation, value = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2HSV_FULL))
+    colors = quantize(pixels)
+    contrast = _stepped(_halved(local_range(fine)), _CONTRAST_STEPS)
+    color_contrast = _stepped(np.maximum(local_range(redness), local_range(blueness)), _COLOR_CONTRAST_STEPS)
+    faint, strong = pattern_counts(fine, 6, 18)
     return {
-        "hsv": joint_histogram((hue // 16, 16), (saturation // 64, 4), (value // 64, 4)),
-        "hue": joint_histogram((hue // 8, 32), (cv2.LUT(saturation, _SATURATION_STEPS), 6)),
-        "color by angle": _angular_power(colors),
-        "color by band": joint_histogram((colors, 37), (_BANDS, 3)),
-        "color edges": joint_histogram((color_contrast, 6), (contrast, 6)),
-        "faint texture": shapes(textures[0], upright=True),
-        "strong texture": shapes(textures[1], upright=False),
-        "medium texture": shapes(textures[2], upright=True),
-        "coarse texture": shapes(textures[3], upright=False),
-        "color texture": np.concatenate([shapes(counts, upright=False) for counts in textures[4:]]),
+        "hsv": joint_histograms((hue // 16, 16), (saturation // 64, 4), (value // 64, 4)),
+        "hue": joint_histograms((hue // 8, 32), (_stepped(saturation, _SATURATION_STEPS), 6)),
+        "color by angle": _angular_power(joint_histograms((colors, 37), (_QUARTERS, 4))),
+        "color by band": joint_histograms((colors, 37), (_BANDS, 3)),
+        "color edges": joint_histograms((color_contrast, 6), (contrast, 6)),
+        "faint texture": shapes(faint, upright=True),
+        "strong texture": shapes(strong, upright=False),
+        "medium texture": shapes(*pattern_counts(medium, 6), upright=True),
+        "coarse texture": shapes(*pattern_counts(_halved(medium), 8), upright=False),
+        "color texture": np.hstack([shapes(*pattern_counts(plane, 2), upright=False) for plane in (redness, blueness)]),
     }
 
 
-def _angular_power(colors: Array) -> Array:
+def _signatures(pictures: Sequence[Pixels]) -> Floats:
+    squares = as_squares([straightened(picture) for picture in pictures])
+    offset, projection = _projection()
+    # The cube root lets rare things count beside common ones. This way to it is four times as quick as `cbrt`.
+    roots = np.exp(np.log(np.hstack(list(histograms(squares).values())) + 1e-30) / 3)
+    # One product a picture, since the rounding of a joint one would depend on the batch.
+    looks = (roots[:, None] @ projection)[:, 0] + offset
+    return np.hstack([unit(looks), _LAYOUT_SIZE * _layouts(squares)])
+
+
+def _angular_power(by_quarter: Array) -> Array:
     """The color and angle histogram as three harmonics a color, which no turn or mirror changes."""
-    return np.asarray(np.square(np.sqrt(count_by_sector(colors, 37, 4)) @ _WAVES) @ _HARMONIC_OF_WAVE)
+    roots = np.sqrt(by_quarter).reshape(len(by_quarter), -1, 4)
+    return np.asarray(np.square(roots @ _WAVES) @ _HARMONIC_OF_WAVE).reshape(len(roots), -1)
 
 
-def _layout(square: Pixels) -> Floats:
+def _layouts(squares: Array) -> Floats:
     """The lowest frequencies of brightness, and each channel's mean and deviation; all from 0 to 1."""
-    thumbnail = _halved(_halved(square))
+    thumbnails = _halved(_halved(squares))
     # A mirror only flips signs, and a quarter turn only swaps the two sides of the diagonal.
-    waves = np.abs(_COSINES @ cv2.cvtColor(thumbnail, cv2.COLOR_RGB2GRAY) @ _COSINES.T) * _EMPHASIS
-    waves = np.where(_BELOW_DIAGONAL, np.maximum(waves, waves.T), np.minimum(waves, waves.T))[_KEPT]
-    colors = np.concatenate(cv2.meanStdDev(thumbnail), axis=None, dtype=np.float32) / 255
-    return np.concatenate([waves / np.sqrt(waves @ waves + 100), colors])  # the 100 keeps noise small
+    waves = np.abs(_COSINES @ _gray(thumbnails) @ _COSINES.T) * _EMPHASIS
+    waves = np.where(_BELOW_DIAGONAL, np.maximum(waves, waves.mT), np.minimum(waves, waves.mT))[:, _KEPT]
+    colors = np.array([cv2.meanStdDev(thumbnail) for thumbnail in thumbnails], np.float32).reshape(-1, 6) / 255
+    return np.hstack([waves / np.sqrt(np.vecdot(waves, waves) + 100)[:, None], colors])  # the 100 keeps noise small
 
 
-def _halved(plane: Array) -> Array:
-    return cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+def _gray(squares: Array) -> Array:
+    return cv2.cvtColor(squares.reshape(len(squares), -1, 3), cv2.COLOR_RGB2GRAY).reshape(squares.shape[:3])
 
 
-def _local_range(plane: Array) -> Array:
-    return cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _THREE_BY_THREE)
+def _stepped(planes: Array, steps: Array) -> Array:
+    return cv2.LUT(planes.reshape(len(planes), -1), steps)
+
+
+def _halved(planes: Array) -> Array:
+    halved = cv2.resize(planes.reshape(-1, *planes.shape[2:]), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return halved.reshape(len(planes), -1, *halved.shape[1:])
 
 
 @functools.cache

@@ -24,7 +24,7 @@ _bytes_summed = 0
 def paper(a: Any, b: Any) -> Any:
     """Equations 8 and 9 as one product: (1 - gap) * smaller, or if either is zero, (0 - gap) * 1.
 
-    255 stands for 1. The casts let the compiler work on 32 pairs at a time.
+    255 stands for 1. The casts let the compiler work on many pairs at a time.
     """
     smaller = np.minimum(a, b)
     gap = np.uint8(np.maximum(a, b) - smaller)
@@ -56,7 +56,8 @@ def total(term: Term, query: Array, rows: Codes, first: int = 0) -> Ints:
     _bytes_summed += len(rows) * len(query)
     sums = np.empty(len(rows), np.int32)
     if _bytes_summed > _COMPILE_AFTER_BYTES:
-        _compiled(term, query.dtype)(np.ascontiguousarray(query), np.ascontiguousarray(rows), first, sums)
+        loop = _compiled(term, query.dtype, len(query))
+        loop(np.ascontiguousarray(query), np.ascontiguousarray(rows), first, sums)
         return sums
     for start in range(0, len(rows), _BLOCK_ROWS):
         block = slice(start, start + _BLOCK_ROWS)
@@ -65,7 +66,8 @@ def total(term: Term, query: Array, rows: Codes, first: int = 0) -> Ints:
 
 
 @functools.cache
-def _compiled(term: Term, query_type: np.dtype[Any]) -> _Loop:
+def _compiled(term: Term, query_type: np.dtype[Any], length: int) -> _Loop:
+    """For one length, since the compiler then leaves no slow remainder at the end of each row."""
     import numba
     from numba.extending import register_jitable
 
@@ -74,7 +76,7 @@ def _compiled(term: Term, query_type: np.dtype[Any]) -> _Loop:
     def loop(query: Array, rows: Codes, first: int, sums: Ints) -> None:
         for row in range(len(rows)):
             values, running = rows[row, first:], np.int32(0)
-            for column in range(len(query)):
+            for column in range(length):
                 running = np.int32(running + term(query[column], values[column]))
             sums[row] = running
 

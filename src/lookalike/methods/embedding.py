@@ -16,7 +16,7 @@ class Embedding(Method):
     reranks = True
 
     def pack(self, signature: Floats) -> Codes:
-        return np.asarray(np.rint(signature * self._scale(len(signature)) + 128).clip(0, 255), np.uint8)
+        return np.asarray(np.rint(signature * self._scale(signature.shape[-1]) + 128).clip(0, 255), np.uint8)
 
     def unpack(self, codes: Codes) -> Floats:
         return (codes - np.float32(128)) / np.float32(self._scale(codes.shape[-1]))
@@ -30,5 +30,6 @@ class Embedding(Method):
         return 127 * max(1.0, float(length**0.5) / 8)
 
 
-def unit(vector: Floats) -> Floats:
-    return vector / (np.linalg.norm(vector) or 1)
+def unit(vectors: Floats) -> Floats:
+    """One, or each row; zeros stay zeros."""
+    return np.asarray(vectors / np.sqrt(np.vecdot(vectors, vectors))[..., None].clip(1e-30))

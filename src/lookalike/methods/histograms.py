@@ -1,6 +1,7 @@
 """Counting, as several methods do it."""
 
 import cv2
+import numpy as np
 
 from lookalike.arrays import Array
 
@@ -11,3 +12,12 @@ def joint_histogram(*planes: tuple[Array, int]) -> Array:
     ranges = [end for size in sizes for end in (0, size)]
     counts: Array = cv2.calcHist(images, range(len(planes)), None, sizes, ranges)
     return counts.reshape(sizes)
+
+
+def joint_histograms(*planes: tuple[Array, int]) -> Array:
+    """The same for each of several pictures, which are the planes' rows. There may be at most 256 combinations."""
+    (combined, combinations), *others = planes
+    for values, size in others:
+        combined, combinations = combined * size + values, combinations * size
+    pictures = np.repeat(np.arange(len(combined), dtype=np.uint8), combined.shape[1]).reshape(combined.shape)
+    return joint_histogram((pictures, len(combined)), (combined, combinations))

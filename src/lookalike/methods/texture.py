@@ -1,66 +1,70 @@
-"""Local ternary patterns (Tan and Triggs 2010)."""
+"""Each pixel beside its eight neighbors: their range, and local ternary patterns (Tan and Triggs 2010)."""
 
 import functools
 
-import cv2
 import numpy as np
 
 from lookalike.arrays import Array
 from lookalike.methods.histograms import joint_histogram
 
 _BITS = np.array([[1, 2, 4], [8, 0, 16], [32, 64, 128]], np.uint8)
+_PLACES = np.argwhere(_BITS).tolist()
+_AT_THE_BORDER = 255
 
 
-class PatternCounter:
-    """Counts the shapes that each pixel's clearly brighter, and clearly darker, neighbors form.
+def local_range(planes: Array) -> Array:
+    """The brightest of each pixel and its neighbors, less the darkest. `planes` is pictures x side x side."""
+    framed = np.pad(planes, ((0, 0), (1, 1), (1, 1)), "edge")
+    around = [framed.ravel(), *_neighbors(framed)]
+    ranges: Array = functools.reduce(np.maximum, around) - functools.reduce(np.minimum, around)
+    return ranges.reshape(framed.shape)[:, 1:-1, 1:-1]
 
-    Small planes cost more in calls than in pixels, so they are laid out on one sheet and done together.
+
+def pattern_counts(planes: Array, *thresholds: int) -> Array:
+    """How often each pixel's clearly brighter neighbors, and its clearly darker ones, form each of 256 patterns.
+
+    The result is thresholds x pictures x 512. A threshold is the difference that counts as clear; with several, the
+    rows take turns at them.
     """
-
-    def __init__(self, tiles: list[tuple[int, int, int, list[int]]]) -> None:
-        """Each tile is the top, left and side of a square plane, and the differences that count as clear in it.
-
-        With several of those, its rows take turns at them.
-        """
-        self._tiles = [np.s_[top : top + side, left : left + side] for top, left, side, _ in tiles]
-        self._shape = max(rows.stop for rows, _ in self._tiles), max(columns.stop for _, columns in self._tiles)
-        self._thresholds = np.zeros(self._shape, np.uint8)
-        self._samples = np.full(self._shape, 255, np.uint8)  # which plane and threshold each pixel counts for
-        self._sample_count = 0
-        for top, left, side, thresholds in tiles:
-            for turn, threshold in enumerate(thresholds):
-                inner = np.s_[top + 1 + turn : top + side - 1 : len(thresholds), left + 1 : left + side - 1]
-                self._thresholds[inner], self._samples[inner] = threshold, self._sample_count
-                self._sample_count += 1
-
-    def count(self, planes: list[Array]) -> Array:
-        """For each plane and threshold, 256 patterns of brighter neighbors, then as many of darker ones."""
-        height, width = self._shape
-        # As one long line, each of the nine neighbors is the same line shifted.
-        line = np.zeros((height + 2) * width + 2, np.uint8)
-        neighbors: Array = np.ndarray((3, 3, height * width), np.uint8, line, strides=(width, 1, 1))
-        sheet = neighbors[1, 1].reshape(self._shape)
-        for tile, plane in zip(self._tiles, planes, strict=True):
-            sheet[tile] = plane
-        brighter = self._patterns(neighbors > cv2.add(sheet, self._thresholds).ravel())
-        darker = self._patterns(neighbors < cv2.subtract(sheet, self._thresholds).ravel())
-        counts = [joint_histogram((self._samples, self._sample_count), (one, 256)) for one in (brighter, darker)]
-        return np.hstack(counts)
-
-    def _patterns(self, differs: Array) -> Array:
-        bits = differs.view(np.uint8)
-        bits *= _BITS[..., None]
-        return np.asarray(np.bitwise_or.reduce(bits.reshape(9, *self._shape)))
+    count, centers, neighbors = len(planes), planes.ravel(), _neighbors(planes)
+    margins, bins = _margins_and_bins(*planes.shape[:2], thresholds)
+    limits = (np.greater, np.minimum(centers, ~margins) + margins), (np.less, np.maximum(centers, margins) - margins)
+    counts = []
+    for is_beyond, limit in limits:
+        patterns = np.zeros_like(centers)
+        for neighbor in reversed(neighbors):
+            patterns += patterns  # quicker than a shift
+            patterns += is_beyond(neighbor, limit).view(np.uint8)
+        counts.append(joint_histogram((bins, len(thresholds) * count), (patterns.reshape(count, -1), 256)))
+    return np.hstack(counts).reshape(len(thresholds), count, -1)
 
 
 def shapes(counts: Array, *, upright: bool) -> Array:
-    """Add up the patterns that are mirror images of each other, and unless `upright`, turns."""
-    return np.bincount(_shape_of_pattern(upright), counts)
+    """Add up each picture's patterns that are mirror images of each other, and unless `upright`, turns."""
+    return np.asarray(counts.reshape(-1, 256) @ _shape_of_pattern(upright)).reshape(len(counts), -1)
+
+
+def _neighbors(planes: Array) -> list[Array]:
+    """With all pixels in one line, each neighbor is that line shifted. At a plane's border they mean nothing."""
+    side, padding = planes.shape[2], np.zeros(planes.shape[2] + 1, np.uint8)
+    line = np.concatenate([padding, planes.ravel(), padding])
+    return [line[row * side + column :][: planes.size] for row, column in _PLACES]
+
+
+@functools.lru_cache(maxsize=6)
+def _margins_and_bins(count: int, side: int, thresholds: tuple[int, ...]) -> tuple[Array, Array]:
+    """For each pixel its threshold, and the histogram that it counts for."""
+    pictures, rows, _ = np.indices((count, side, side))
+    turns = (rows - 1) % len(thresholds)
+    bins = (turns * count + pictures).astype(np.uint8)
+    bins[:, [0, -1]] = bins[:, :, [0, -1]] = _AT_THE_BORDER
+    return np.array(thresholds, np.uint8)[turns].ravel(), bins.reshape(count, -1)
 
 
 @functools.cache
 def _shape_of_pattern(upright: bool) -> Array:
+    """A row a pattern, with a 1 in the column of its shape."""
     grids = (np.arange(256)[:, None, None] & _BITS) > 0
     forms = [np.rot90(side, turn, (1, 2)) for side in (grids, grids[..., ::-1]) for turn in range(1 if upright else 4)]
-    _, shape = np.unique((np.array(forms) * _BITS).sum(axis=(2, 3)).min(axis=0), return_inverse=True)
-    return np.concatenate([shape, shape + shape.max() + 1])  # the brighter, then the darker
+    least = (np.array(forms) * _BITS).sum(axis=(2, 3)).min(axis=0)
+    return np.asarray(least[:, None] == np.unique(least), np.float32)
