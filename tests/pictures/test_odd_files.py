@@ -16,7 +16,7 @@ import lookalike
 from benchmarks.near_misses import saved
 from lookalike import PictureError, read_picture
 from lookalike.pictures.profiles import named_in_exif
-from tests.libraries import groups_of, photo, shot, write
+from tests.libraries import groups_of, photo, shot, with_xmp, write
 from tests.support import HERE
 
 PLAIN = np.asarray(photo(1, "flowers"))
@@ -82,6 +82,21 @@ def test_a_harmless_fault_early_in_a_jpeg_hides_no_cut():
     assert error_of(data) < 5
     with pytest.raises(PictureError, match="cut off"):
         read_picture(data[: len(data) // 2])
+
+
+def test_a_jpeg_past_the_limit_is_not_decoded_to_mend_it(monkeypatch):
+    data = bytearray(saved(Image.fromarray(PLAIN), "JPEG")[:-2])
+    data[(at := data.index(b"\xff\xc0") + 5) : at + 4] = struct.pack(">HH", 60_000, 60_000)
+    monkeypatch.setattr("simplejpeg.decode_jpeg", None)
+    with pytest.raises(PictureError, match="past the limit"):
+        read_picture(bytes(data))
+
+
+@pytest.mark.parametrize("sampling", [0x111111, 0x221111, 0x121111, 0x411111, 0x141111])
+@pytest.mark.parametrize("side", [20, 128, 300])
+def test_a_jpeg_gives_the_same_pixels_with_and_without_metadata(sampling, side):
+    plain = cv2.imencode(".jpg", PLAIN, [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, sampling])[1].tobytes()
+    assert np.array_equal(read_picture(plain, side), read_picture(with_xmp(plain, ""), side))
 
 
 def test_real_odd_files_show_their_picture(data):

@@ -2,6 +2,7 @@
 
 import functools
 import io
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import cv2
@@ -77,17 +78,32 @@ def eight_bits(samples: Array) -> Image.Image:
 
 def render(image: Image.Image, size: Size) -> Pixels:
     """A Pillow image of any mode as opaque sRGB pixels of this size."""
+    return renderer(image)(size)
+
+
+def renderer(image: Image.Image) -> Callable[[Size], Pixels]:
+    """Likewise for several sizes, which share the work on the whole image."""
     profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):
         image = _gray_to_eight_bits(image)
     plain = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
-    if image.has_transparency_data:
-        # Premultiplied, so that hidden pixels cannot bleed into visible ones.
-        small = _reduced(image, size, via=(plain + "A", plain + "a")).convert(plain + "A")
-        return _on_ground(to_srgb(small.convert(plain), profile), np.asarray(small.getchannel("A")))
-    if image.mode == "LAB":
-        return np.asarray(_reduced(image, size, via=("RGB",)))
-    return to_srgb(_reduced(image, size, via=("CMYK" if image.mode == "CMYK" else plain,)), profile)
+    is_transparent, is_lab = image.has_transparency_data, image.mode == "LAB"
+    # Premultiplied, so that hidden pixels cannot bleed into visible ones.
+    modes = (plain + "A", plain + "a") if is_transparent else ("CMYK" if image.mode == "CMYK" else plain,)
+    samples = functools.cache(functools.partial(_samples, image, modes))
+
+    def at(size: Size) -> Pixels:
+        if size == image.size:
+            small = _converted(image, modes)
+        else:
+            factor = max(1, min(image.width // size[0], image.height // size[1]) // 16)
+            small = Image.frombytes(modes[-1], size, shrink(samples(factor), size).tobytes())
+        if is_transparent:
+            small = small.convert(modes[0])
+            return _on_ground(to_srgb(small.convert(plain), profile), np.asarray(small.getchannel("A")))
+        return to_srgb(small, None if is_lab else profile)
+
+    return at
 
 
 def _gray_to_eight_bits(image: Image.Image) -> Image.Image:
@@ -98,24 +114,20 @@ def _gray_to_eight_bits(image: Image.Image) -> Image.Image:
     return gray
 
 
-def _reduced(image: Image.Image, size: Size, via: tuple[str, ...]) -> Image.Image:
-    """Convert through the modes `via`, then reduce; a huge image goes a strip at a time to save memory."""
-
-    def converted(part: Image.Image) -> Image.Image:
-        return functools.reduce(lambda done, mode: done if done.mode == mode else done.convert(mode), via, part)
-
-    factor = min(image.width // size[0], image.height // size[1]) // 16
+def _samples(image: Image.Image, modes: tuple[str, ...], factor: int) -> Array:
+    """Converted, and reduced by a factor; that goes a strip at a time to save memory."""
     if factor > 1:
-        whole = Image.new(via[-1], (-(-image.width // factor), -(-image.height // factor)))
+        whole = Image.new(modes[-1], (-(-image.width // factor), -(-image.height // factor)))
         for row in range(0, whole.height, 16):
             strip = image.crop((0, row * factor, image.width, min((row + 16) * factor, image.height)))
-            whole.paste(converted(strip).reduce(factor), (0, row))
+            whole.paste(_converted(strip, modes).reduce(factor), (0, row))
         image = whole
-    image = converted(image)
-    if image.size == size:
-        return image
-    samples = np.frombuffer(image.tobytes(), np.uint8).reshape(image.height, image.width, -1)
-    return Image.frombytes(image.mode, size, shrink(samples, size).tobytes())
+    return np.frombuffer(_converted(image, modes).tobytes(), np.uint8).reshape(image.height, image.width, -1)
+
+
+def _converted(image: Image.Image, modes: tuple[str, ...]) -> Image.Image:
+    """Through each of the modes in turn."""
+    return functools.reduce(lambda done, mode: done if done.mode == mode else done.convert(mode), modes, image)
 
 
 def to_srgb(image: Image.Image, profile: bytes | None) -> Pixels:

@@ -3,18 +3,16 @@
 import contextlib
 import functools
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-import simplejpeg
 from PIL import Image
 from PIL.ExifTags import Base as Tag
 
 from lookalike.arrays import Pixels
 from lookalike.errors import PictureError, UsageError
-from lookalike.pictures import raw
-from lookalike.pictures.appearance import Size, eight_bits, fit, render, shrink, to_srgb, upright
+from lookalike.pictures import jpeg, raw
+from lookalike.pictures.appearance import Size, eight_bits, fit, render, renderer, shrink, to_srgb, upright
 from lookalike.pictures.formats import check_pixels
 from lookalike.pictures.headers import jxl_header, tiff_directory
 from lookalike.pictures.mending import mended
@@ -31,7 +29,6 @@ from lookalike.pictures.opening import (
 VERSION = 1  # part of every signature's key: raise it when a file would decode differently
 WORKING_SIDE = 128
 DAMAGE = "damage"  # the key in `Decoded.metadata` for a file that is garbled
-_PADDING_VALUES = 4
 _REGION_DETAIL = 4  # a region is decoded at this many times its side, or at full size
 
 Region: TypeAlias = tuple[int, int, int, int]  # x, y, width, height, in the upright original's pixels
@@ -59,6 +56,8 @@ def decode_at(
     data: bytes, sides: Sequence[int | None], region: Region | None = None, *, allow_huge: bool = True
 ) -> Decoded:
     """The same pictures as `decode` gives for each side, from as few decodings as can give them."""
+    if all(sides) and not region and (pictures := _from_plain_jpeg(data, sides)):
+        return Decoded(pictures, {})
     with any_failure_as_picture_error(), contextlib.ExitStack() as stack:
         decoder = _decoder(
             data, lambda size: stack.enter_context(room_for(size, allow_huge)), all(sides) and not region
@@ -81,6 +80,7 @@ class _Decoder:
         self._stored_size = self.original_size = image.size  # they differ for a RAW file's preview
         self.orientation = orientation_of(image)
         self._reductions: dict[Size, Image.Image] = {}
+        self._renderers: dict[Size, Callable[[Size], Pixels]] = {}
 
     def picture(self, side: int | None, region: Region | None) -> Picture:
         is_on_its_side = self.orientation in (5, 6, 7, 8)
@@ -97,7 +97,9 @@ class _Decoder:
         return shrink(render(part, fit(part.size, detail)), fit(part.size, side))
 
     def _pixels(self, size: Size) -> Pixels:
-        return render(self._reduction(size), size)
+        if (source := self._reduction(size)).size not in self._renderers:
+            self._renderers[source.size] = renderer(source)
+        return self._renderers[source.size](size)
 
     def _reduction(self, size: Size) -> Image.Image:
         """At least this large."""
@@ -111,38 +113,28 @@ class _Decoder:
 class _JpegDecoder(_Decoder):
     def __init__(self, image: Image.Image, data: bytes) -> None:
         super().__init__(image, "JPEG", functools.partial(open_image, data, "JPEG"))
-        self._data = data
-        self._at_scale: dict[int, Pixels | None] = {}
+        self._quick = jpeg.QuickJpeg(data, image.size)
 
     def _pixels(self, size: Size) -> Pixels:
-        width, height = self._stored_size
-        # The same choice of scale as Pillow's draft, so both decoders start from the same pixels.
-        scale = next(n for n in (8, 4, 2, 1) if width // n >= size[0] and height // n >= size[1])
-        if self.image.mode not in ("RGB", "L") or (pixels := self._strictly(scale)) is None or self.image.mode == "L":
+        if self.image.mode not in ("RGB", "L") or (pixels := self._quick.at_least(size)) is None:
+            self.image.info[DAMAGE] = self._quick.damage
             return super()._pixels(size)
-        pixels, profile = shrink(pixels, size, lossy=True), self.image.info.get("icc_profile")
-        return to_srgb(Image.fromarray(pixels), profile) if profile else pixels
-
-    def _strictly(self, scale: int) -> Pixels | None:
-        """simplejpeg is quicker, but refuses any irregular file. Pillow then decides, and passes over all damage."""
-        if scale not in self._at_scale:
-            width, height = (-(-length // scale) for length in self._stored_size)
-            try:
-                self._at_scale[scale] = simplejpeg.decode_jpeg(self._data, min_width=width, min_height=height)
-            except ValueError as complaint:
-                self._at_scale[scale] = None
-                if _is_garbled(str(complaint), self._data):
-                    self.image.info[DAMAGE] = f"garbled, though it can be shown ({str(complaint).partition(': ')[2]})"
-        return self._at_scale[scale]
+        is_gray, profile = self.image.mode == "L", self.image.info.get("icc_profile")
+        pixels = shrink(pixels, size, lossy=not is_gray)  # as stored signatures have it
+        return to_srgb(Image.fromarray(pixels[..., 0] if is_gray else pixels), profile) if profile else pixels
 
 
-def _is_garbled(complaint: str, data: bytes) -> bool:
-    """Data that is left over at the end shows that decoding lost its way, unless it is only a camera's padding."""
-    if left_over := re.search(r"(\d+) extraneous bytes before marker 0x(..)", complaint):
-        count, marker = int(left_over[1]), int(left_over[2], 16)
-        end = data.rfind(b"\xff\xd9")
-        return 0xD0 <= marker <= 0xD7 or (marker == 0xD9 and len(set(data[end - count : end])) > _PADDING_VALUES)
-    return "Corrupt JPEG data" in complaint
+def _from_plain_jpeg(data: bytes, sides: Sequence[int | None]) -> list[Picture] | None:
+    """What `_JpegDecoder` would give. For a small file, Pillow's look at the header takes a fifth of the time."""
+    if not (quick := jpeg.without_metadata(data)):
+        return None
+    check_pixels(*quick.size)
+    pictures = []
+    for size in (fit(quick.size, side) for side in sides):
+        if (pixels := quick.at_least(size)) is None:
+            return None
+        pictures.append(Picture(shrink(pixels, size, lossy=True), *quick.size, "JPEG"))
+    return pictures
 
 
 def _decoder(data: bytes, make_room: Callable[[Size], None], is_reduced: bool) -> _Decoder:

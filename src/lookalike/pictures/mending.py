@@ -1,5 +1,6 @@
 """Small faults that browsers pass over and our decoders refuse, mended in memory."""
 
+import io
 import itertools
 import re
 import zlib
@@ -7,8 +8,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import simplejpeg
+from PIL.JpegImagePlugin import JpegImageFile
 
 from lookalike.errors import PictureError
+from lookalike.pictures.formats import check_pixels
 from lookalike.pictures.headers import CUT_OFF, boxes
 
 _END, _SCAN = b"\xff\xd9", b"\xff\xda"
@@ -70,6 +73,7 @@ def _with_end_marker(data: bytes) -> bytes:
     if data.endswith(_END) or data.rfind(_END) > data.rfind(_SCAN):
         return data
     whole = data[: len(data.rstrip(b"\0")) + 3] + _END  # a broken download may end in zeros, but so may the last block
+    check_pixels(*(header := JpegImageFile(io.BytesIO(data))).size)
     try:
         simplejpeg.decode_jpeg(whole, min_width=1, min_height=1)
     except ValueError as complaint:
@@ -80,16 +84,10 @@ def _with_end_marker(data: bytes) -> bytes:
         # What is missing comes out as middle gray. In a progressive file it is detail all over, which cannot be told.
         eighth = simplejpeg.decode_jpeg(whole, min_width=1, min_height=1, strict=False)
         gray = (eighth[-2:] == 128).all(axis=2)
-        is_baseline = (
-            b"\xff\xc2\0\x11\x08" not in data and b"\xff\xc2\0\x0b\x08" not in data and _has_three_colors(whole)
-        )
-        if not is_baseline or gray[-1].all() or gray.sum() > _NEGLIGIBLE * eighth[..., 0].size:
+        lacks_much = gray[-1].all() or gray.sum() > _NEGLIGIBLE * eighth[..., 0].size
+        if lacks_much or "progressive" in header.info or header.mode == "CMYK":
             raise PictureError(CUT_OFF) from None
     return whole
-
-
-def _has_three_colors(data: bytes) -> bool:
-    return simplejpeg.decode_jpeg_header(data, strict=False)[2] in ("YCbCr", "Gray", "RGB")
 
 
 def _with_one_map(data: bytes) -> bytes:

@@ -69,9 +69,10 @@ def exif_blocks(data: bytes, metadata: Mapping[Any, Any]) -> list[bytes]:
         return [data]
     if data[4:12] == b"ftypcrx ":  # Canon's RAW has a box for each directory
         return [data[found.end() : found.end() + 65536] for found in re.finditer(rb"CMT[12]", data[:65536])]
-    block = metadata.get("exif") or _unwrapped(metadata.get("Raw profile type exif", ""))
-    start = re.search(rb"II\*\0|MM\0\*", block) if isinstance(block, bytes) else None
-    return [block[start.start() :]] if start else []
+    block = metadata.get("exif") or ((text := metadata.get("Raw profile type exif")) and _unwrapped(text))
+    if isinstance(block, bytes) and (start := re.search(rb"II\*\0|MM\0\*", block)):
+        return [block[start.start() :]]
+    return []
 
 
 def xmp_tags(packet: bytes | str) -> Tags:
