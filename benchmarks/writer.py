@@ -20,7 +20,7 @@ class InstantWorkers(Executor):
 
     def submit(self, reader, paths, alone):
         future = Future()
-        header, facts = (5000, 192, 128, "JPEG"), Facts(None, None, 20.0, 120.0, 50.0, 3, 250)
+        header, facts = (5000, 192, 128, "JPEG"), Facts(None, None, None)
         signatures = [os.urandom(256), os.urandom(192)]
         future.set_result([Outcome(State.INDEXED, None, os.urandom(16), header, facts, signatures) for _ in paths])
         return future

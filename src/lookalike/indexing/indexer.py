@@ -27,6 +27,7 @@ from lookalike.store.writer import CatalogueWriter
 
 _COMMIT_SECONDS = 1.0
 _PAGE = 2000
+_WORTH_AN_EARLY_START = 500  # unread files; with these, the workers start up while the survey goes on
 
 log = logging.getLogger(__name__)
 _Commit = Callable[[Results, Sequence[str]], None]
@@ -60,13 +61,13 @@ class Indexer:
 
     def update(self, before: SelectedFiles, excludes: Sequence[str] | None, *, retry: bool) -> Report:
         """Without `excludes`, each folder keeps the patterns that it had."""
-        self._survey(before, excludes)
-        everything = Selection(before.selection.paths)  # a filter cannot judge what is not indexed yet
-        selected = SelectedFiles(self._catalogue, everything)
-        misread.read_again(SelectedFiles(self._catalogue, everything), self._writer, self._progress)
-        if retry:
-            self._writer.forget_problems(selected)
         with self._running():
+            self._survey(before, excludes)
+            everything = Selection(before.selection.paths)  # a filter cannot judge what is not indexed yet
+            misread.read_again(self._catalogue, everything, self._progress)
+            selected = SelectedFiles(self._catalogue, everything)
+            if retry:
+                self._writer.forget_problems(selected)
             self._recognize(selected)
             total = self._writer.count_waiting(selected)
             self._read("Describing", self._writer.waiting(selected), total, self._describers, self._commit)
@@ -103,7 +104,13 @@ class Indexer:
         outer = {one for one in folders if not _inside(one, folders)}
         inner = {one for one in {*folders, *known} if _inside(one, folders) and one.is_dir()}
         starts = outer | {one for one in inner if not exclusions.hide(one, outer)}
-        survey.of_folders(starts, exclusions, lambda files: self._progress(Progress("Looking", files, None)))
+
+        def seen(files: int) -> None:
+            self._progress(Progress("Looking", files, None))
+            if survey.unread >= _WORTH_AN_EARLY_START:
+                self._workers.warm_up()
+
+        survey.of_folders(starts, exclusions, seen)
         survey.of_files(survey.loose_files() if is_whole else selected.files)
         self._vanished, self._report.added = survey.vanished, survey.returned
 

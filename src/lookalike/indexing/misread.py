@@ -7,17 +7,20 @@ from lookalike.errors import PictureError
 from lookalike.pictures import profiles, raw
 from lookalike.pictures.opening import any_failure_as_picture_error
 from lookalike.progress import OnProgress, counting
-from lookalike.store.selection import SelectedFiles
+from lookalike.store.catalogue import Catalogue
+from lookalike.store.selection import SelectedFiles, Selection
 from lookalike.store.writer import CatalogueWriter
 
 _HEAD_BYTES = 1 << 17
 _PAGE = 2000
 
 
-def read_again(selected: SelectedFiles, writer: CatalogueWriter, progress: OnProgress) -> None:
+def read_again(catalogue: Catalogue, selection: Selection, progress: OnProgress) -> None:
     """Have those among the selected wait for indexing. One that cannot be opened now is looked at next time."""
+    writer = CatalogueWriter(catalogue.database)
     if not len(unchecked := writer.unchecked()):
         return
+    selected = SelectedFiles(catalogue, selection)
     contents = sorted(set(unchecked.tolist()).intersection(selected.contents.tolist()))
     for start in counting(range(0, len(contents), _PAGE), "Upgrading", progress):
         verdicts = {}

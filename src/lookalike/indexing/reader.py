@@ -1,7 +1,9 @@
 """What a worker does: read and decode each file of a batch once, and give the batch to every method."""
 
+import contextlib
 import dataclasses
 import os
+import sys
 from collections.abc import Iterator, Sequence
 
 from lookalike.arrays import Pixels
@@ -18,6 +20,7 @@ from lookalike.store.records import Outcome, State
 HUGE_FILE_BYTES = 256 << 20
 _PATIENCE_FOR_HUGE = 20  # times the usual
 _SLOWEST_BYTES_A_SECOND = 1e6
+_READ_AHEAD_BYTES = 16 << 20
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Reader:
         self.check()
         sides = list(dict.fromkeys([WORKING_SIDE, *(describer.side for describer in self.describers)]))
         try:
+            self._read_ahead(paths[1:])
             read = [self._outcome(path, sides, alone) for path in paths]
             decoded = [pictures for _, pictures in read if pictures]
             columns = [self._encoded(one, [row[sides.index(one.side)] for row in decoded]) for one in self.describers]
@@ -59,6 +63,17 @@ class Reader:
             outcome._replace(signatures=next(rows, ())) if outcome and pictures else outcome
             for outcome, pictures in read
         ]
+
+    def _read_ahead(self, paths: Sequence[bytes]) -> None:
+        """Have the system fetch these from the disk while the files before them are decoded."""
+        if sys.platform == "linux":
+            for path in filter(has_picture_extension, paths):
+                watchdog.allow(self.patience)
+                with contextlib.suppress(OSError):
+                    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+                    with contextlib.suppress(OSError):
+                        os.posix_fadvise(descriptor, 0, _READ_AHEAD_BYTES, os.POSIX_FADV_WILLNEED)
+                    os.close(descriptor)
 
     def _outcome(self, path: bytes, sides: list[int], alone: bool) -> tuple[Outcome | None, list[Pixels]]:
         try:

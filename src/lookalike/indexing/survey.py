@@ -22,6 +22,7 @@ class Survey:
     def __init__(self, catalogue: Catalogue) -> None:
         self.vanished: Counter[int] = Counter()  # the contents of the files that have just gone
         self.returned = 0  # deleted files that are back as they were
+        self.unread = 0  # new and changed files so far
         self._catalogue = catalogue
         self._writer = CatalogueWriter(catalogue.database)
         self._changes = Changes()
@@ -99,6 +100,7 @@ class Survey:
                 self.returned += gone_at is not None
             else:
                 on_disk[name] = stamp
+        self.unread += len(on_disk)
         for name in sorted(on_disk):
             state = int(State.IN_CLOUD if name in placeholders else State.WAITING)
             self._changes.unread.append((listing.directory, name, *on_disk[name], state))

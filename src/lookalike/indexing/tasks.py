@@ -25,7 +25,7 @@ def results_of(task: Callable[[_Item], _Result], items: Iterable[_Item], workers
             return
         is_alone = not running
         if is_alone:
-            workers.restart(_nothing)
+            workers.restart()
             item = suspects.pop()
             running[workers.submit(task, item)] = item
         for future in workers.wait_for_any(running):
@@ -37,7 +37,3 @@ def results_of(task: Callable[[_Item], _Result], items: Iterable[_Item], workers
                 suspects += [] if is_alone else [item]
             else:
                 yield result
-
-
-def _nothing() -> None:
-    pass

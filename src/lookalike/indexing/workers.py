@@ -21,10 +21,16 @@ from lookalike.machine import usable_cores
 
 _Result = TypeVar("_Result")
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# Or glibc hands each batch's memory back to the system, and getting it again takes a quarter of `blend`'s time.
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
 _ASSUMED_WORKERS = 32  # of a caller's executor, which does not tell
 _LAST_WORDS_BYTES = 8000
 
 log = logging.getLogger(__name__)
+
+
+def _nothing() -> None:
+    """A task that only proves that a worker runs."""
 
 
 class Workers:
@@ -55,12 +61,17 @@ class Workers:
             future.set_exception(error)
         return future
 
+    def warm_up(self) -> None:
+        """Start ours now, since work will come."""
+        if self._executor is None:
+            self.submit(_nothing)
+
     def wait_for_any(self, futures: Collection[Future[_Result]]) -> set[Future[_Result]]:
         while not (done := wait(futures, 1, FIRST_COMPLETED).done):
             self._cluster.check()
         return done
 
-    def restart(self, trial: Callable[[], None]) -> None:
+    def restart(self, trial: Callable[[], None] = _nothing) -> None:
         """Prove that the workers themselves are sound, before any file is blamed."""
         self.stop()
         try:
@@ -92,7 +103,11 @@ class Workers:
         with tempfile.NamedTemporaryFile(prefix="lookalike", delete=False) as file:
             self._output = Path(file.name)
         self._executor = ProcessPoolExecutor(
-            self.count, timeout=60, initializer=_start_worker, initargs=(os.getpid(), self._output), env=_ONE_THREAD
+            self.count,
+            timeout=60,
+            initializer=_start_worker,
+            initargs=(os.getpid(), self._output),
+            env=_ONE_THREAD | _KEEP_MEMORY,
         )
 
 

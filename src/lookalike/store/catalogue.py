@@ -18,6 +18,7 @@ _FILES = f"""
            files.size, modified, changed, device, inode, taken, camera
     FROM {FILES_IN_DIRECTORIES} CROSS JOIN contents ON contents.id = files.content
     LEFT JOIN facts ON facts.content = files.content WHERE {IS_INDEXED}"""
+LOOKUP_COST = 16  # looking a row up takes about as long as scanning this many
 _OF_KIND = "WHERE kind = (SELECT id FROM kinds WHERE key = ?)"
 _AT_PATH = "directory = (SELECT id FROM directories WHERE path = ?) AND name = ?"
 
@@ -72,7 +73,7 @@ class Catalogue:
         return self._without(contents, [f"FROM {table} {_OF_KIND}" for table in ("signatures", "failures")], [key])
 
     def lacking_facts(self, contents: Ints) -> Ints:
-        return self._without(contents, ["FROM facts"], [])
+        return self._without(contents, ["FROM facts WHERE 1"], [])
 
     def bytes_in(self, contents: Ints) -> int:
         return int(self.database.value(f"SELECT total(size) FROM contents WHERE id {IN_LIST}", [as_list(contents)]))
@@ -108,8 +109,12 @@ class Catalogue:
         return bool(self.database.value(f"SELECT 1 FROM signatures {_OF_KIND} AND id = ?", [key, signature]))
 
     def _without(self, contents: Ints, sources: list[str], parameters: list[object]) -> Ints:
+        if len(contents) * LOOKUP_COST < self.most_contents():
+            sources, parameters = [f"{one} AND content {IN_LIST}" for one in sources], [*parameters, as_list(contents)]
         # As a rule none is lacking, and counting shows that several times sooner than listing.
-        if self.database.value(f"SELECT (SELECT count(*) {sources[0]}) = (SELECT count(*) FROM contents)", parameters):
+        elif self.database.value(
+            f"SELECT (SELECT count(*) {sources[0]}) = (SELECT count(*) FROM contents)", parameters
+        ):
             return contents[:0]
         had = [self.database.integers("content", source, parameters) for source in sources]
         return contents[~np.isin(contents, np.concatenate(had))]

@@ -15,7 +15,7 @@ from lookalike import arguments
 from lookalike.arrays import Ints
 from lookalike.pictures.read import PathLike
 from lookalike.pictures.walk import as_directory
-from lookalike.store.catalogue import FILES_IN_DIRECTORIES, Catalogue
+from lookalike.store.catalogue import FILES_IN_DIRECTORIES, LOOKUP_COST, Catalogue
 from lookalike.store.filters import FilterOptions, Filters
 from lookalike.store.records import (
     IN_LIST,
@@ -108,7 +108,9 @@ class SelectedFiles:
     @functools.cached_property
     def count(self) -> int:
         """How many picture files there are; one reached by two paths counts once."""
-        return self._count(*self._chosen)
+        chosen, parameters = self._chosen
+        sql = f"SELECT count(*) FROM (SELECT DISTINCT {_IDENTITY} FROM files WHERE {chosen})"
+        return int(self.catalogue.database.value(sql, parameters))
 
     @functools.cached_property
     def undated(self) -> int:
@@ -183,9 +185,8 @@ class SelectedFiles:
 
     def count_in_cloud(self) -> int:
         place, parameters = self.place(scanning=True)
-        return int(
-            self._rows(f"SELECT count(*) FROM files WHERE {in_state(State.IN_CLOUD)} AND {place}", parameters)[0][0]
-        )
+        sql = f"SELECT count(*) FROM files WHERE {in_state(State.IN_CLOUD)} AND {place}"
+        return int(self.catalogue.database.value(sql, parameters))
 
     @functools.cached_property
     def _chosen(self) -> tuple[str, list[object]]:
@@ -198,10 +199,11 @@ class SelectedFiles:
     @functools.cached_property
     def _apart_from_time(self) -> Ints:
         """The content of each path that passes the other filters."""
-        (place, parameters), filters = self.place(scanning=True), self.selection.filters
-        chosen = self._integers(
-            "content", f"FROM files INDEXED BY files_by_content WHERE {IS_INDEXED} AND {place}", parameters
-        )
+        directories = self.catalogue.database.value("SELECT coalesce(max(id), 0) FROM directories")
+        scanning = (len(self._directories) + len(self.files)) * LOOKUP_COST >= directories
+        (place, parameters), filters = self.place(scanning=scanning), self.selection.filters
+        source = "files INDEXED BY files_by_content" if scanning else "files"
+        chosen = self._integers("content", f"FROM {source} WHERE {IS_INDEXED} AND {place}", parameters)
         if filters.camera_words:
             cameras = self._rows("SELECT DISTINCT camera FROM facts WHERE camera NOT NULL", [])
             fitting = json.dumps([camera for (camera,) in cameras if filters.fit_camera(camera)])
@@ -225,13 +227,6 @@ class SelectedFiles:
             for file in found
             if as_directory(os.path.dirname(file.path)) in self._directories or file.path in self.files
         ]
-
-    def _count(self, condition: str, parameters: list[object]) -> int:
-        return int(
-            self._rows(f"SELECT count(*) FROM (SELECT DISTINCT {_IDENTITY} FROM files WHERE {condition})", parameters)[
-                0
-            ][0]
-        )
 
     def _rows(self, sql: str, parameters: list[object]) -> list[Any]:
         return self.catalogue.database.rows(sql, parameters)
