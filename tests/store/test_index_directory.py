@@ -137,6 +137,12 @@ def test_a_dismissal_of_format_1_still_holds_and_now_goes_by_the_picture(photos,
         assert index.undismiss(photos / "harbor/harbor-1.jpg") == len(index.duplicates(photos / "harbor")) == 1
 
 
+def test_the_verdicts_and_decisions_of_format_2_are_kept(tmp_path):
+    with opened_release("format-2", tmp_path / "old") as index:
+        assert index._database.rows("SELECT level, action FROM decisions") == [("edited", "keeper")]
+        assert index._database.value("SELECT count(*) FROM pairs WHERE test = 'edited' AND sameness")
+
+
 def test_a_migrated_catalogue_has_the_shape_of_a_new_one(index, tmp_path):
     def shape(database):
         names = database.rows("SELECT type, name FROM sqlite_master WHERE name NOT LIKE 'sqlite%' ORDER BY name")
