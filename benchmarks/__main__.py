@@ -20,6 +20,7 @@ NAMES = [
     "scale",
     "features",
     "filters",
+    "jobs",
     "serving",
     "writer",
 ]

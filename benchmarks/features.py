@@ -77,7 +77,7 @@ def features(folder: Path, path: Path) -> Iterator[list[str]]:
             cold = functools.partial(command, *arguments, folder, "--no-update", "--index", path)
             yield [name, *map(duration, side_by_side(cold, *warm))]
         exporting = functools.partial(command, "export", SCRATCH / "export.npz", folder, "--no-update", "--index", path)
-        yield ["Export", *map(duration, side_by_side(exporting, lambda: list(index.signatures(folder)), rounds=1)), ""]
+        yield ["Export", *map(duration, side_by_side(exporting, lambda: list(index.signatures(folder)))), ""]
 
 
 def copies(path: Path) -> Iterator[list[str]]:

@@ -1,9 +1,10 @@
 """A filtered search among 100,000, beside an unfiltered one."""
 
 import functools
+from collections.abc import Callable
 
 from benchmarks import inputs
-from benchmarks.processes import command
+from benchmarks.processes import command, server
 from benchmarks.scale import index_of
 from benchmarks.tables import side_by_side, table
 from lookalike import Index
@@ -13,15 +14,23 @@ FILTERS = {"taken": "2015..2019", "camera": "model 1", "min_side": 100}  # a hal
 
 def main() -> None:
     folder, path = inputs.library(100_000), index_of(100_000)
-    with Index(path) as index:
-        query = index.files(folder, stop=1, taken="2010..")[0].path
-        whole = functools.partial(command, "search", query, folder, "--no-update", "--index", path)
-        warm = functools.partial(index.search_many, [query] * 30, folder=folder)
-        rows = []
-        for name, value in FILTERS.items():
-            option = f"--{name.replace('_', '-')}"
-            times = side_by_side(
-                whole, functools.partial(whole, option, value), warm, functools.partial(warm, **{name: value}), rounds=9
-            )
-            rows.append([f"`{option}`", f"{times[1] / times[0]:.2f}", f"{times[3] / times[2]:.2f}"])
-    table("Time with a filter, over time without", ["Filter", "Command", "Python"], rows)
+    with Index(path) as index, server(folder, path, "--no-update") as (client, _):
+        query = index.files(folder, stop=1, taken="2010..")[0]
+
+        def by_command(**filters: object) -> None:
+            options = (f"--{name.replace('_', '-')}={value}" for name, value in filters.items())
+            command("search", query.path, folder, "--no-update", "--index", path, *options)
+
+        def in_python(**filters: object) -> None:
+            index.search_many([query.path] * 30, folder=folder, **filters)
+
+        def by_http(**filters: object) -> None:
+            for _ in range(10):
+                client.get("/search", params={"id": query.id, **filters}).raise_for_status()
+
+        def ratio(search: Callable[..., None], name: str) -> str:
+            plain, filtered = side_by_side(search, functools.partial(search, **{name: FILTERS[name]}), rounds=9)
+            return f"{filtered / plain:.2f}"
+
+        rows = ([f"`{name}`", *(ratio(one, name) for one in (by_command, in_python, by_http))] for name in FILTERS)
+        table("Time with a filter, over time without", ["Filter", "Command", "Python", "HTTP"], rows)

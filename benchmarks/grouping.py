@@ -15,7 +15,7 @@ from benchmarks.near_misses import grainy, page, saved
 from benchmarks.peers import PEERS
 from benchmarks.processes import command, fresh_index, python, time_and_memory
 from benchmarks.scale import index_of
-from benchmarks.tables import duration, seconds, table
+from benchmarks.tables import duration, seconds, side_by_side, table
 
 
 def main() -> None:
@@ -45,9 +45,12 @@ def camera_files() -> Iterator[list[str]]:
             original = Image.open(shutil.copyfile(path, folder / f"{number}.jpg"))
             original.save(folder / f"{number} saved again.jpg", quality=80)
             ImageOps.contain(original, (1600, 1600)).save(folder / f"{number} small.jpg", quality=80)
-    theirs, index = seconds(lambda: python(PEERS["czkawka"], folder)), fresh_index()
-    for run in ("First", "Second"):
-        ours = seconds(lambda: command("duplicates", folder, "--index", index))
+    first, second, theirs = side_by_side(
+        lambda: command("duplicates", folder, "--index", fresh_index()),
+        lambda: command("duplicates", folder, "--index", SCRATCH / "fresh.index"),
+        lambda: python(PEERS["czkawka"], folder),
+    )
+    for run, ours in (("First", first), ("Second", second)):
         yield [run, duration(ours), duration(theirs), f"{ours / theirs:.2f}"]
 
 

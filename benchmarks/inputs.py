@@ -1,6 +1,7 @@
 """Large inputs: distinct crops and recolorings of the shared pictures, made once and kept."""
 
 import functools
+import itertools
 import os
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -35,6 +36,15 @@ def camera_jpegs(count: int) -> Path:
 def library(count: int) -> Path:
     """192 x 128, so that a million fit on a disk. A smaller library is a subfolder of a larger one."""
     return _made("library", count, (192, 128))
+
+
+def repeated(name: str, originals: list[Path], count: int) -> Path:
+    """Real files in turn, each with other padding, so that all differ."""
+    if not (folder := SCRATCH / name).exists():
+        folder.mkdir(parents=True)
+        for number, path in zip(range(count), itertools.cycle(originals)):
+            (folder / f"{number}{path.suffix}").write_bytes(path.read_bytes() + bytes(8 * number))
+    return folder
 
 
 def _made(kind: str, count: int, size: tuple[int, int]) -> Path:

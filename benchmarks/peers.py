@@ -39,32 +39,39 @@ waiting = sys.argv[1:]
 while waiting:
     for entry in os.scandir(waiting.pop()):
         waiting.append(entry.path) if entry.is_dir() else entry.stat()"""
+TOGETHER = "blend", "keypoints", "neural"
 
 
 def main() -> None:
     table("Indexing", ["Pictures", "Peer", "Its time", "`blend`", "`cah`"], indexing())
+    table("40 iPhone HEICs", [*TOGETHER, "All three", "Beside the slowest"], [together()])
     table("Beside the least that the job takes", ["100,000 pictures", "Ours", "Floor", "Ours / floor"], floors())
     if torch := os.environ.get("LOOKALIKE_TORCH_PYTHON"):
         table("neural beside transformers", ["Method", "Times as fast", "Mean cosine", "Lowest"], neural(torch))
 
 
-def index_anew(folder: Path, method: str) -> Callable[[], None]:
-    return lambda: command("index", folder, "--method", method, "--index", fresh_index())
+def index_anew(folder: Path, *methods: str) -> Callable[[], None]:
+    return lambda: command("index", folder, *(f"--method={one}" for one in methods), "--index", fresh_index())
 
 
 def indexing() -> Iterator[list[str]]:
     sets = {
-        "300 camera JPEGs": (inputs.camera_jpegs(300), PEERS),
-        "20,000 small JPEGs": (inputs.small_jpegs(20_000), PEERS),
-        "10,000 small JPEGs": (inputs.small_jpegs(10_000), ["pHash"]),
-        "Corel's 1,000 JPEGs": (data() / "corel1000", ["pHash", "czkawka"]),
+        "1,000 camera JPEGs": inputs.camera_jpegs(1000),
+        "20,000 small JPEGs": inputs.small_jpegs(20_000),
+        "Corel's 1,000 JPEGs": data() / "corel1000",
     }
-    for name, (folder, peers) in sets.items():
-        theirs = [functools.partial(python, PEERS[peer], folder) for peer in peers]
+    for name, folder in sets.items():
+        theirs = [functools.partial(python, code, folder) for code in PEERS.values()]
         blend, cah, *times = side_by_side(index_anew(folder, "blend"), index_anew(folder, "cah"), *theirs)
         yield [f"**{name}**", "", "", duration(blend), duration(cah)]
-        for peer, time in zip(peers, times, strict=True):
+        for peer, time in zip(PEERS, times, strict=True):
             yield ["", peer, duration(time), f"{time / blend:.2f}x", f"{time / cah:.2f}x"]
+
+
+def together() -> list[str]:
+    folder = inputs.repeated("heics", list((data() / "phone").glob("IMG*")), 40)
+    *alone, joint = side_by_side(*(index_anew(folder, one) for one in TOGETHER), index_anew(folder, *TOGETHER))
+    return [*map(duration, [*alone, joint]), f"{joint / max(alone):.2f}"]
 
 
 def floors() -> Iterator[list[str]]:

@@ -1,6 +1,6 @@
 """Time and memory at 10,000, 100,000 and a million pictures, and the queries at a million."""
 
-import shutil
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -35,25 +35,24 @@ def index_of(size: int, *methods: str) -> Path:
 
 
 def growth(size: int) -> dict[str, str]:
-    folder, path, added = inputs.library(size), fresh_index(f"library-{size}"), SCRATCH / "added"
-    query, results = data() / "corel1000/400.jpg", {}
-    shutil.rmtree(added, ignore_errors=True)
-    added.mkdir()
-    for photo in sorted((data() / "photos").iterdir())[:100]:
-        shutil.copyfile(photo, added / photo.name)
+    folder, path = inputs.library(size), fresh_index(f"library-{size}")
+    query, photos, results = data() / "corel1000/400.jpg", sorted((data() / "photos").iterdir()), {}
+    hundreds = [inputs.repeated(f"added-{part}", photos[part::4], 100) for part in range(4)]
 
-    def measure(work: str, *arguments: object) -> None:
-        seconds, megabytes = time_and_memory(*arguments, "--index", path)
-        results[work] = f"{duration(seconds)}, {megabytes} MB"
+    def measure(work: str, *commands: list[object]) -> None:
+        seconds, megabytes = np.median([time_and_memory(*one, "--index", path) for one in commands], axis=0)
+        results[work] = f"{duration(seconds)}, {megabytes:.0f} MB"
 
-    measure("Index with `blend` and `cah`", "index", folder, "--method", "blend", "--method", "cah")
+    measure("Index with `blend` and `cah`", ["index", folder, "--method", "blend", "--method", "cah"])
     results["Size of the index"] = f"{sum(file.stat().st_size for file in path.rglob('*')) / 10**6:,.0f} MB"
-    measure("Update, unchanged", "index", folder)
-    measure("Search with `--no-update`", "search", query, "--no-update")
+    measure("Update, unchanged", *[["index", folder]] * 3)
+    measure("Search with `--no-update`", *[["search", query, "--no-update"]] * 3)
     before = set(path.glob("derived/*"))
-    measure("Add 100 pictures", "index", added)
+    measure("Add 100 pictures", *(["index", added] for added in hundreds[:3]))
     written = sum(file.stat().st_size for file in set(path.glob("derived/*")) - before)
-    results["Matrix written for those"] = f"{written / 1000:,.0f} kB"
+    results["Matrix written for 300"] = f"{written / 1000:,.0f} kB"
+    (path / "checked").unlink()
+    measure("Add 100, with the weekly check", ["index", hundreds[3]])
     return results
 
 
@@ -61,7 +60,7 @@ def queries(size: int) -> None:
     folder = inputs.library(size)
     with Index(index_of(size, "blend", "cah")) as index:
         indexed = [index.files(folder, start=start, stop=start + 1)[0].path for start in range(0, size, size // 100)]
-        table("An exact `cah` query", ["Beside", "Theirs", "Ours", "Theirs / ours"], exact_scan(index, indexed[:10]))
+        table("An exact `cah` query", ["Beside", "Its time", "`paper`", "`euclidean`"], exact_scan(index, indexed[:10]))
         heading = ["Method", "Exact", "Clustered", "Ratio", "Top 20 kept", "`Index.search`"]
         table("A clustered query", heading, (clustered(index, method, indexed) for method in ("cah", "blend")))
 
@@ -71,21 +70,26 @@ def matrix_of(index: Index, method: str) -> SignatureMatrix:
 
 
 def exact_scan(index: Index, paths: list[Path]) -> list[list[str]]:
-    flat, blocks = (faiss.IndexFlatL2(296), [codes for _, codes in matrix_of(index, "cah").rows()])
-    for codes in blocks:
-        flat.add(codes.astype(np.float32))
-    vectors = [np.float32(255 * describe(path, "cah"))[None] for path in paths]
+    blocks = [codes for _, codes in matrix_of(index, "cah").rows()]
+    in_floats, in_bytes = faiss.IndexFlatL2(296), faiss.IndexScalarQuantizer(296, faiss.ScalarQuantizer.QT_8bit_direct)
+    for codes, peer in itertools.product(blocks, (in_floats, in_bytes)):
+        peer.add(codes.astype(np.float32))
+    vectors = [np.float32(np.rint(255 * describe(path, "cah")))[None] for path in paths]
     with ThreadPoolExecutor(usable_cores()) as pool:
-        ours, searching, reading = side_by_side(
+        ours, euclidean, *theirs = side_by_side(
             lambda: index.search_many(paths, method="cah", exact=True),
-            lambda: [flat.search(vector, 20) for vector in vectors],
+            lambda: index.search_many(paths, method="cah:distance=euclidean", exact=True),
+            *(lambda peer=peer: [peer.search(vector, 20) for vector in vectors] for peer in (in_floats, in_bytes)),
             lambda: [list(pool.map(lambda codes: codes.view(np.uint64).max(), blocks)) for _ in paths],
-            rounds=5,
+            rounds=9,
         )
-    peers = {"faiss `IndexFlatL2`": searching, "Only reading the bytes": reading}
+    names = ["faiss `IndexFlatL2`", "faiss `IndexScalarQuantizer`, 8 bits", "Only reading the bytes"]
     return [
-        [name, duration(theirs / len(paths)), duration(ours / len(paths)), f"{theirs / ours:.2f}"]
-        for name, theirs in peers.items()
+        ["**Ours**", "", duration(ours / len(paths)), duration(euclidean / len(paths))],
+        *(
+            [name, duration(time / len(paths)), f"{time / ours:.2f}x", f"{time / euclidean:.2f}x"]
+            for name, time in zip(names, theirs, strict=True)
+        ),
     ]
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import itertools
 import random
 import shutil
 import time
@@ -14,7 +13,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks import inputs
-from benchmarks.inputs import SCRATCH, data
+from benchmarks.inputs import data
 from benchmarks.processes import command, fresh_index, server
 from benchmarks.scale import index_of
 from benchmarks.tables import duration, seconds, table
@@ -31,11 +30,7 @@ def main() -> None:
 
 
 def tiles() -> list[str]:
-    if not (folder := SCRATCH / "tiles").exists():
-        folder.mkdir()
-        originals = [*(data() / "camera").iterdir(), *(data() / "phone").glob("IMG*")]
-        for number, path in zip(range(28), itertools.cycle(originals), strict=False):
-            (folder / f"{number}{path.suffix}").write_bytes(path.read_bytes() + bytes(8 * number))  # so that all differ
+    folder = inputs.repeated("tiles", [*(data() / "camera").iterdir(), *(data() / "phone").glob("IMG*")], 28)
     command("index", folder, "--index", path := fresh_index())
     times = []
     for _ in range(2):

@@ -39,7 +39,6 @@ def main() -> None:
         times = side_by_side(
             lambda: command("index", folder, "--index", fresh_index()),
             lambda: command("index", folder, "--index", fresh_index(), "--scheduler", cluster.scheduler_address),
-            rounds=1,
         )
     table("20,000 small JPEGs on the same cores", ["Own workers", "Dask"], [map(duration, times)])
 
