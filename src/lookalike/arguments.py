@@ -4,11 +4,13 @@ import numbers
 import os
 import typing
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from lookalike.errors import UsageError
+
+SomeFolders: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 
 MAX_WORKERS = 4096
 MAX_EXAMPLES = 200
@@ -23,6 +25,10 @@ def absolute(path: str | os.PathLike[str]) -> Path:
 
 def resolved(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.realpath(absolute(path)))
+
+
+def folders(value: SomeFolders) -> tuple[Path, ...]:
+    return () if value is None else tuple(map(resolved, several(value, (str, os.PathLike))))
 
 
 def several(value: Any, single: type | tuple[type, ...]) -> list[Any]:

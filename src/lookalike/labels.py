@@ -64,11 +64,8 @@ def columns_of(paths: Sequence[Path], folder: Path, path: Path) -> Columns:
         [at for at, heading in enumerate(table.headings) if heading.lower() in names]
         for names in (_LABEL_HEADINGS, _PART_HEADINGS)
     )
-    filled = {at for _, _, cells in table.entries for at, cell in enumerate(cells) if cell} - {
-        table.file_column,
-        *parts,
-    }
-    labels = named or sorted(filled)
+    filled = {at for _, _, cells in table.entries for at, cell in enumerate(cells) if cell}
+    labels = named or sorted(filled - {table.file_column, *parts})
     if len(labels) > 1 or not (labels or parts):
         raise UsageError(f"{path} must have one column of labels; head it 'label'")
     if len(parts) > 1:

@@ -11,7 +11,7 @@ def test_a_thumbnail_is_decoded_once_across_runs_until_its_folder_is_forgotten(i
     index.update(folder, executor=HERE)
     first = index.preview(file := index.files()[0], 400)
     with lookalike.Index() as again:
-        monkeypatch.setattr("lookalike.index.preview", mock.Mock(side_effect=AssertionError))
+        monkeypatch.setattr("lookalike.index.browsing.preview", mock.Mock(side_effect=AssertionError))
         assert again.preview(file, 400) == first
         assert (index.path / FILE_NAME).stat().st_mode & 0o077 == 0
         again.forget(folder)

@@ -23,18 +23,15 @@ _SPREADS = 3  # and that many times the range of the middle half, where sizes va
 
 def of_pixels(files: Sequence[File], signatures: Mapping[int, bytes]) -> Iterator[Finding]:
     for file in (file for file in files if file.content in signatures):
-        sharpness, shadows, highlights, light, ground, clipped, burned = np.frombuffer(
-            signatures[file.content], MEASURES
-        ).item()
+        measures = np.frombuffer(signatures[file.content], MEASURES)
+        sharpness, shadows, highlights, light, ground, clipped, burned = measures.item()
         if highlights - shadows < _LEAST_RANGE:
             yield Finding(file.path, "blank", _below(highlights - shadows, _LEAST_RANGE), "nearly one even tone")
             continue
-        if light < _LEAST_LIGHT and not (
-            ground > _DRAWN_GROUND and highlights > 2 * _LEAST_LIGHT
-        ):  # a drawing on black
-            yield Finding(
-                file.path, "dark", _below(light, _LEAST_LIGHT), f"99% of it is under level {light + 1} of 255"
-            )
+        is_drawn_on_black = ground > _DRAWN_GROUND and highlights > 2 * _LEAST_LIGHT
+        if light < _LEAST_LIGHT and not is_drawn_on_black:
+            detail = f"99% of it is under level {light + 1} of 255"
+            yield Finding(file.path, "dark", _below(light, _LEAST_LIGHT), detail)
         if clipped > _MOST_CLIPPED and burned > _MOST_BURNED:
             yield Finding(file.path, "bright", clipped, f"{clipped:.0%} of it is burned out")
         elif shadows > _PALEST_SHADOWS and ground < _DRAWN_GROUND:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lookalike.arrays import Codes, Floats, Ints
+from lookalike.arrays import Codes, Floats, Ints, blocks_of
 from lookalike.audit.data_set import DataSet
 from lookalike.audit.finding import Finding
-from lookalike.grouping.neighbors import blocks_of, nearest
+from lookalike.grouping.neighbors import nearest
 from lookalike.methods.base import Method
 
 _NEIGHBORS = 10

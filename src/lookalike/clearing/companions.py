@@ -16,7 +16,6 @@ from lookalike.pictures.walk import is_placeholder
 # Google Takeout cuts the names of its JSON files short, and numbers them after the extension.
 _TAKEOUT_NAME_LENGTH = 46
 _TAKEOUT_NUMBERED = re.compile(r"(.*?)(\.\w+)(?:\.[\w-]*)?(\(\d+\))\.json")
-_DESKTOP_TAGS = ("user.xdg.tags", "user.xdg.comment", "user.baloo.rating")
 _APPLE_ORIGINAL = re.compile(r"img_o(?=\d+\.aae)")
 
 
@@ -75,13 +74,6 @@ class Companions:
             and not (is_video and has_video_extension(os.fsencode(name)))
             and not is_picture(beside(name))
         }
-
-
-def desktop_tags(path: Path) -> dict[str, bytes]:
-    """The tags, comment and rating that a Linux file manager keeps in the file's extended attributes."""
-    with contextlib.suppress(OSError, AttributeError):  # a disk, or a system, without them
-        return {name: os.getxattr(path, name) for name in os.listxattr(path) if name in _DESKTOP_TAGS}
-    return {}
 
 
 def _listing(directory: Path) -> _Listing:

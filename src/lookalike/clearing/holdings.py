@@ -3,7 +3,8 @@
 import contextlib
 from collections.abc import Sequence
 
-from lookalike.clearing.companions import Companions, desktop_tags
+from lookalike.clearing.companions import Companions
+from lookalike.clearing.desktop_tags import desktop_tags
 from lookalike.errors import PictureError
 from lookalike.matching.verified_file import VerifiedFile
 from lookalike.pictures.recorded import TAKEN, is_common
@@ -25,7 +26,7 @@ def _holdings(file: File, companions: Companions) -> dict[str, str]:
     lists: dict[str, list[str]] = {}
     with contextlib.suppress(OSError, PictureError):  # it has gone, which the next grouping shows
         lists["companions"] = [path.name for path in companions.of(file.path)]
-        lists["file manager's tags"] = [tag.decode(errors="replace") for tag in desktop_tags(file.path).values()]
+        lists["file manager's tags"] = list(desktop_tags(file.path).values())
         if file.format != VIDEO and not (read := VerifiedFile.of(file)).is_opaque:
             lists |= {
                 field: list(values) for field, values in read.recorded.items() if is_common(field) and field != TAKEN

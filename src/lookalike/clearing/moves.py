@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from lookalike.clearing import trash
 from lookalike.clearing.companions import Companions
@@ -21,7 +21,7 @@ from lookalike.grouping.graph import Level
 from lookalike.pictures.read import digest_of_file
 from lookalike.pictures.walk import Stamp, stamp_of
 from lookalike.store.journal import Entry, Journal
-from lookalike.store.records import Folders, Skipped
+from lookalike.store.records import File, Folders, Skipped
 
 
 class Known(NamedTuple):
@@ -35,6 +35,11 @@ class Removal(NamedTuple):
     file: Known
     keeper: Known
     places: Places | None  # to check a spare file again; None if a person has overruled the rule
+
+    @classmethod
+    def of(cls, file: File, group: Group, places: Places | None) -> Self:
+        keeper = group.keeper_of(file.path)
+        return cls(Known(file.path, file.digest), Known(keeper.path, keeper.digest), places)
 
 
 def check_level(level: Level) -> None:
@@ -55,11 +60,7 @@ def removals_of(groups: Sequence[Group]) -> list[Removal]:
     afresh = {id(group.places): dataclasses.replace(group.places) for group in groups}
     for group in groups:
         check_level(group.level)
-    return [
-        Removal(Known(file.path, file.digest), Known(keeper.path, keeper.digest), afresh[id(group.places)])
-        for group in groups
-        for file, keeper in ((file, group.keeper_of(file.path)) for file in group.spare_files)
-    ]
+    return [Removal.of(file, group, afresh[id(group.places)]) for group in groups for file in group.spare_files]
 
 
 class Clearing:

@@ -73,9 +73,8 @@ class Places:
         return None
 
     def _library(self, directory: Path) -> Path | None:
-        if _LIBRARY_NAME.fullmatch(directory.name) or any(
-            os.path.exists(directory / name) for name in _LIBRARY_MARKERS
-        ):
+        is_marked = any(os.path.exists(directory / name) for name in _LIBRARY_MARKERS)
+        if is_marked or _LIBRARY_NAME.fullmatch(directory.name):
             return directory
         return None if directory == directory.parent else self._library_around(directory.parent)
 

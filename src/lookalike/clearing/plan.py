@@ -77,23 +77,10 @@ def _cells(file: File, group: Group, number: int) -> list[object]:
     is_keeper = file.path == group.keep
     status = "keeper" if is_keeper else "held" if file.path in group.held else "spare"
     reason = readable(group.reason if is_keeper else group.held.get(file.path, ""))
-    keeper, checksum = (
-        "" if is_keeper else tables.path_as_cell(group.keeper_of(file.path).path),
-        _CHECKSUM_PREFIX + file.digest.hex(),
-    )
-    action = "clear" if status == "spare" else "keep"
-    return [
-        action,
-        number,
-        status,
-        tables.path_as_cell(file.path),
-        reason,
-        file.width,
-        file.height,
-        file.size,
-        keeper,
-        checksum,
-    ]
+    keeper = "" if is_keeper else tables.path_as_cell(group.keeper_of(file.path).path)
+    action, checksum = "clear" if status == "spare" else "keep", _CHECKSUM_PREFIX + file.digest.hex()
+    sizes = file.width, file.height, file.size
+    return [action, number, status, tables.path_as_cell(file.path), reason, *sizes, keeper, checksum]
 
 
 def _rows(path: Path) -> Iterator[_Row]:

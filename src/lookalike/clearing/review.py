@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lookalike.clearing.group import Group
 from lookalike.clearing.keeper import Keepers
-from lookalike.clearing.moves import Known, Removal
+from lookalike.clearing.moves import Removal
 from lookalike.clearing.places import FolderSet
 from lookalike.clearing.rule import Rule
 from lookalike.errors import UsageError
@@ -98,9 +98,8 @@ class Review:
         for _, group, actions in self.groups():
             places = places or dataclasses.replace(group.places)  # all have the same, which must look afresh
             for file in (file for file in group.files[1:] if actions.get(file.id) in ("clear", "overrule")):
-                keeper, loss = group.keeper_of(file.path), group.held.get(file.path)
-                both = Known(file.path, file.digest), Known(keeper.path, keeper.digest)
-                yield Move(file, Removal(*both, places if loss is None else None), loss)
+                loss = group.held.get(file.path)
+                yield Move(file, Removal.of(file, group, places if loss is None else None), loss)
 
     def _reviewed(self, group_id: str, group: Group, decisions: Decisions) -> Reviewed:
         """A decision lapses with its grounds: to clear a file that is now held, or to overrule for another keeper."""

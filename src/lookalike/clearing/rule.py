@@ -5,7 +5,8 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lookalike.clearing.companions import Companions, desktop_tags
+from lookalike.clearing.companions import Companions
+from lookalike.clearing.desktop_tags import desktop_tags
 from lookalike.clearing.places import Places, is_linked
 from lookalike.grouping.graph import Graph
 from lookalike.matching.sameness import Sameness
@@ -52,7 +53,7 @@ class Rule:
         if self.is_linked(keeper.path):
             yield Reason("is the same only as a link, which may break", "is a file, not a link")
         if missing := self._desktop_tags(file.path).items() - self._desktop_tags(keeper.path).items():
-            values = _listed(value.decode(errors="replace") for _, value in missing)
+            values = _listed(value for _, value in missing)
             yield Reason(f"has a file manager's tags that the keeper lacks: {values}", "has a file manager's tags")
         try:
             if orphans := self._companions.orphans(file.path, keeper.path, leaving):

@@ -87,12 +87,10 @@ def split(
 
 
 def _selection(folder: Path, among: Among) -> Selection:
-    if among.files_from or not folder.is_dir():
-        raise UsageError(
-            "--files-from cannot select within a data set"
-            if among.files_from
-            else f"{folder} is not a folder; check the path"
-        )
+    if among.files_from:
+        raise UsageError("--files-from cannot select within a data set")
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is not a folder; check the path")
     return session.selection_of([folder], among)
 
 

@@ -97,7 +97,5 @@ class Output:
     """For every command that lists files."""
 
     as_json: JsonOption = False
-    paths: Annotated[bool, typer.Option("--paths", help="Print paths only; for duplicates, of the spare files.")] = (
-        False
-    )
+    paths: Annotated[bool, typer.Option("--paths", help="Print only paths; for duplicates, the spare ones.")] = False
     null: Annotated[bool, typer.Option("--null", "-0", help="Likewise, each ended by a zero byte.")] = False

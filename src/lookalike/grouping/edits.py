@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 import numpy as np
 
+from lookalike.arrays import blocks_of
 from lookalike.grouping import verdicts
 from lookalike.grouping.graph import connected, neighbors_in
 from lookalike.grouping.verifier import PairVerifier
@@ -50,10 +51,10 @@ class EditSearch:
     def _search_new(self) -> None:
         newest = self._selected.catalogue.newest_signature(Keypoints().key)
         queries = self._unsearched(newest)
-        for start in range(0, len(queries), _A_BATCH):
-            batch = queries[start : start + _A_BATCH]
+        for block in blocks_of(len(queries), _A_BATCH):
+            batch = queries[block]
             self._stored.add_pairs(list(self._proposals(batch, NEIGHBORS, ())), [(one, newest) for one in batch])
-            self.verifier.progress(Progress("Voting", start + len(batch), len(queries)))
+            self.verifier.progress(Progress("Voting", block.start + len(batch), len(queries)))
 
     def _unsearched(self, newest: int) -> list[int]:
         """Of two pictures, the one that is searched for later finds the other."""

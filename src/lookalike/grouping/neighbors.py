@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from lookalike.arrays import Array, Floats, Ints
+from lookalike.arrays import Array, Floats, Ints, blocks_of
 
 Place = Callable[[Array], Array]  # turns rows into the points that are compared, a block at a time
 
@@ -70,7 +70,3 @@ def _in_clusters(points: Array, count: int) -> Iterator[tuple[Floats, Ints]]:
     for block in blocks_of(len(points), _EXACT_UP_TO):
         index.add(points[block])
     return (index.search(points[block], count) for block in blocks_of(len(points), _EXACT_UP_TO))
-
-
-def blocks_of(length: int, rows: int) -> Iterator[slice]:
-    return (slice(start, start + rows) for start in range(0, length, rows))

@@ -79,10 +79,8 @@ def similarity(pairs: Sequence[Candidate]) -> list[PairRow]:
         with contextlib.suppress(PictureError):
             points = stored_points(keypoints[0]), stored_points(keypoints[1])
             score = shots.agreement(pixels(first), pixels(second), points, is_burst=is_burst)
-            found, relation = (
-                Sameness.SIMILAR if score else Sameness.DIFFERENT,
-                "same burst" if is_burst else "same view",
-            )
+            found = Sameness.SIMILAR if score else Sameness.DIFFERENT
+            relation = "same burst" if is_burst else "same view"
             rows.append(PairRow(first.content, second.content, "similar", found, None, score or 0, relation))
     return rows
 
@@ -104,8 +102,7 @@ def _fit(first: File, second: File, matrix: Floats) -> Fit:
 def _in_words(verdict: Verdict, first: File, second: File) -> str:
     """How the second relates to the first."""
     if verdict.sameness != Sameness.RENDITION:
-        return {Sameness.EQUAL: "same samples", Sameness.TURNED: "other orientation tag"}.get(
-            verdict.sameness, "looks the same"
-        )
+        words = {Sameness.EQUAL: "same samples", Sameness.TURNED: "other orientation tag"}
+        return words.get(verdict.sameness, "looks the same")
     scale = second.width / first.width
     return ("made from it" if verdict.poorer else "its source") + (f", at {scale:.0%} size" if scale != 1 else "")

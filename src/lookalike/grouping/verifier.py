@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from lookalike.arrays import blocks_of
 from lookalike.grouping import verdicts
 from lookalike.grouping.candidates import ContentPair
 from lookalike.indexing.tasks import results_of
@@ -80,7 +81,7 @@ class PairVerifier:
         pixels = {item: [file.width * file.height for file in files] for item, files in items.items()}
         huge = [[item] for item in items if max(pixels[item]) > HUGE_PIXELS]  # one at a time, to bound the memory
         ordinary = [item for item in items if max(pixels[item]) <= HUGE_PIXELS]
-        tasks = [ordinary[at : at + _ITEMS_A_TASK] for at in range(0, len(ordinary), _ITEMS_A_TASK)]
+        tasks = [ordinary[block] for block in blocks_of(len(ordinary), _ITEMS_A_TASK)]
         work = sum(sum(pixels[item]) + _PIXELS_OF_OVERHEAD for item in ordinary)
         is_small = self.workers.are_ours and work < _PIXELS_WORTH_WORKERS
         results, rows = map(task, tasks) if is_small else results_of(task, tasks, self.workers), list[_Row]()

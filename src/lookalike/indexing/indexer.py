@@ -9,9 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
-
-from lookalike.arrays import Ints
+from lookalike.arrays import Ints, blocks_of
 from lookalike.indexing import misread, pipeline
 from lookalike.indexing.pipeline import Results, read_all
 from lookalike.indexing.reader import Reader
@@ -125,10 +123,8 @@ class Indexer:
         self._read("Recognizing", self._writer.waiting(selected, familiar=True), total, None, self._commit)
 
     def _complete(self, selected: SelectedFiles, *, facts: bool) -> None:
-        lacking = {one: self._catalogue.lacking(one.key, selected.contents) for one in self._describers}
-        without_facts = self._catalogue.lacking_facts(selected.contents) if facts else selected.contents[:0]
-        incomplete = np.unique(np.concatenate([without_facts, *lacking.values()]))
-        describers = [one for one in self._describers if len(lacking[one])]
+        incomplete, lacking = selected.incomplete([one.key for one in self._describers], facts=facts)
+        describers = [one for one, count in zip(self._describers, lacking, strict=True) if count]
         self._read("Describing", _holders(incomplete, selected), len(incomplete), describers, self._commit_descriptions)
 
     def _read(
@@ -191,8 +187,8 @@ def _store(batches: Iterable[Results], keys: Sequence[str], commit: _Commit) -> 
 
 def _holders(contents: Ints, selected: SelectedFiles) -> Iterator[Job]:
     """For each content, one file that is still there as it was."""
-    for start in range(0, len(contents), _PAGE):
-        for files in selected.paths_with(contents[start : start + _PAGE]).values():
+    for page in blocks_of(len(contents), _PAGE):
+        for files in selected.paths_with(contents[page]).values():
             if file := next((file for file in files if file.identity_now()), None):
                 yield Job(file.id, os.fsencode(file.path), (file.size, file.modified, file.changed, 0, 0), file.content)
 

@@ -3,6 +3,7 @@
 import contextlib
 from pathlib import Path
 
+from lookalike.arrays import blocks_of
 from lookalike.errors import PictureError
 from lookalike.pictures import profiles, raw
 from lookalike.pictures.opening import any_failure_as_picture_error
@@ -22,9 +23,9 @@ def read_again(catalogue: Catalogue, selection: Selection, progress: OnProgress)
         return
     selected = SelectedFiles(catalogue, selection)
     contents = sorted(set(unchecked.tolist()).intersection(selected.contents.tolist()))
-    for start in counting(range(0, len(contents), _PAGE), "Upgrading", progress):
+    for page in counting(list(blocks_of(len(contents), _PAGE)), "Upgrading", progress):
         verdicts = {}
-        for content, (file, *_) in selected.paths_with(contents[start : start + _PAGE]).items():
+        for content, (file, *_) in selected.paths_with(contents[page]).items():
             with contextlib.suppress(OSError):
                 verdicts[content] = _was_misread(file.path, file.format)
         writer.settle_unchecked(verdicts)

@@ -9,8 +9,7 @@ import numpy as np
 
 from lookalike.arrays import Array, Floats
 from lookalike.methods.keypoints import BITS, Points
-
-Size = tuple[int, int]
+from lookalike.pictures.appearance import Size
 
 _FARTHEST_CODE = 30  # bits
 _TOLERANCE = 0.009  # of the indexed picture's long side

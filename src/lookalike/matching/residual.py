@@ -77,11 +77,8 @@ def allowances(sample: Iterable[list[Excess]], tables: JpegTables | None, *, is_
 def ceiling(sample: Iterable[list[Excess]]) -> float:
     """For a format without tables. Its encoder spreads its errors evenly, so no block's is far above the rest."""
     errors = np.concatenate([planes[0].plain for planes in sample])
-    return (
-        float(2 * _ROUNDING + _ABOVE_THE_REST * np.percentile(errors[errors > 0], 97))
-        if errors.any()
-        else 2 * _ROUNDING
-    )
+    usual = np.percentile(errors[errors > 0], 97) if errors.any() else 0
+    return float(2 * _ROUNDING + _ABOVE_THE_REST * usual)
 
 
 def _padded_like(predicted: Array, pixels: Array, subsampling: tuple[int, int]) -> Array:

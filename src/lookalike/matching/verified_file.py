@@ -34,9 +34,8 @@ class VerifiedFile:
     @property
     def is_opaque(self) -> bool:
         """Whether we see too little of its picture to compare it with any but its exact copy."""
-        return self.kind in ("RAW", "PSD", "ICO", "PCX", "TGA") or (
-            self.kind == "JXL" and jxl_header(self.data).animated
-        )
+        is_animated_jxl = self.kind == "JXL" and jxl_header(self.data).animated
+        return is_animated_jxl or self.kind in ("RAW", "PSD", "ICO", "PCX", "TGA")
 
     def frames(self) -> Iterator[Raster]:
         """Only a still picture is kept decoded."""

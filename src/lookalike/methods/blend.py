@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from lookalike.arrays import Array, Codes, Floats, Pixels
+from lookalike.arrays import Array, Codes, Floats, Pixels, blocks_of
 from lookalike.methods import distances
 from lookalike.methods.cah import sector_map
 from lookalike.methods.colors import quantize
@@ -55,8 +55,8 @@ class Blend(Embedding):
         return np.asarray(_signatures([picture])[0])
 
     def encode_batch(self, pictures: Sequence[Pixels]) -> Iterator[bytes]:
-        for start in range(0, len(pictures), _AT_ONCE):
-            yield from (row.tobytes() for row in self.pack(_signatures(pictures[start : start + _AT_ONCE])))
+        for block in blocks_of(len(pictures), _AT_ONCE):
+            yield from (row.tobytes() for row in self.pack(_signatures(pictures[block])))
 
     def pack(self, signature: Floats) -> Codes:
         layout = np.rint(signature[..., LOOK:] * (255 / _LAYOUT_SIZE)).astype(np.uint8)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lookalike.arrays import Array, Codes, Ints
+from lookalike.arrays import Array, Codes, Ints, blocks_of
 
 Term = Callable[[Any, Any], Any]
 _Loop = Callable[[Array, Codes, int, Ints], None]
@@ -59,8 +59,7 @@ def total(term: Term, query: Array, rows: Codes, first: int = 0) -> Ints:
         loop = _compiled(term, query.dtype, len(query))
         loop(np.ascontiguousarray(query), np.ascontiguousarray(rows), first, sums)
         return sums
-    for start in range(0, len(rows), _BLOCK_ROWS):
-        block = slice(start, start + _BLOCK_ROWS)
+    for block in blocks_of(len(rows), _BLOCK_ROWS):
         term(query, rows[block, first : first + len(query)]).sum(axis=1, dtype=np.int32, out=sums[block])
     return sums
 

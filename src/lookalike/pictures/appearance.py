@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 Size = tuple[int, int]
 
+# The EXIF orientations that need each of these undone, in this order.
+ON_ITS_SIDE, FLIPPED_ACROSS, FLIPPED_DOWN = (5, 6, 7, 8), (2, 3, 6, 7), (3, 4, 7, 8)
 _SLIVER = 1 / 4  # deep data that spans less of its range than this is stretched
 _NEARLY_WHITE = 232
 _DARK_GROUND = 64
@@ -41,11 +43,11 @@ def shrink(samples: Array, size: Size, *, lossy: bool = False) -> Array:
 
 def upright(pixels: Array, orientation: int) -> Array:
     """Undo an EXIF orientation."""
-    if orientation in (5, 6, 7, 8):
+    if orientation in ON_ITS_SIDE:
         pixels = pixels.swapaxes(0, 1)
-    if orientation in (2, 3, 6, 7):
+    if orientation in FLIPPED_ACROSS:
         pixels = pixels[:, ::-1]
-    if orientation in (3, 4, 7, 8):
+    if orientation in FLIPPED_DOWN:
         pixels = pixels[::-1]
     return np.ascontiguousarray(pixels)
 

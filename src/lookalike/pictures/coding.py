@@ -10,7 +10,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
 from lookalike.arrays import Array
-from lookalike.pictures.headers import boxes, jxl_header
+from lookalike.pictures.headers import in_boxes, jxl_header
 
 _HEADER_BYTES = 1 << 16
 
@@ -64,7 +64,7 @@ def _from_header(image: Image.Image, data: bytes, kind: str) -> tuple[bool, int]
     if kind == "WEBP":
         return not re.search(rb"VP8 .{7}\x9d\x01\x2a", data, re.DOTALL), 8
     if kind in ("HEIF", "AVIF"):
-        meta = b"".join(data[start:end] for name, start, end in boxes(data) if name == b"meta")
+        meta = in_boxes(data, b"meta")
         depths = [found[0] for found in re.findall(rb"pixi\0{4}.(.)", meta, re.DOTALL)]
         # Any color matrix but the identity, number 0, rounds the samples.
         return bool(re.search(rb"nclx.{4}\0\0", meta, re.DOTALL)), max(image.info.get("bit_depth", 8), *depths, 8)

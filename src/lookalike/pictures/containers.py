@@ -9,7 +9,7 @@ from PIL.ExifTags import Base as Tag
 
 from lookalike.errors import PictureError
 from lookalike.pictures.decode import decode
-from lookalike.pictures.headers import boxes
+from lookalike.pictures.headers import boxes, end_of_tiff_pixels, has_boxes, in_boxes, png_chunks
 from lookalike.pictures.mending import refused_chunks
 from lookalike.pictures.opening import open_image
 from lookalike.pictures.read import digest_of
@@ -58,17 +58,15 @@ def _jpeg(data: bytes, kind: str) -> _Found:
 
 
 def _png(data: bytes, _: str) -> _Found:
-    at, name, texts = 8, b"", dict[bytes, bytes]()
+    texts, end = dict[bytes, bytes](), 0
     yield from (("a part that cannot be read", chunk.body) for chunk in refused_chunks(data))
-    while at < len(data) and name != b"IEND":
-        size, name = int.from_bytes(data[at : at + 4]), data[at + 4 : at + 8]
-        yield from _unless_usual(name, part := data[at + 8 : at + 8 + size], _USUAL_CHUNKS)
+    for name, start, end in png_chunks(data):
+        yield from _unless_usual(name, part := data[start:end], _USUAL_CHUNKS)
         if name in (b"tEXt", b"zTXt", b"iTXt"):
             if texts.get(keyword := part.partition(b"\0")[0], part) != part:  # Pillow reads only the last
                 yield "a further text", texts[keyword]
             texts[keyword] = part
-        at += 12 + size
-    yield from _unknown(data[at:])
+    yield from _unknown(data[end + 4 :])
 
 
 def _webp(data: bytes, _: str) -> _Found:
@@ -99,16 +97,15 @@ def _gif(data: bytes, _: str) -> _Found:
 
 
 def _boxed(data: bytes, kind: str) -> _Found:
-    if data[4:8] not in (b"ftyp", b"jP  ", b"JXL "):  # a bare stream
+    if not has_boxes(data):  # a bare stream
         yield from _unread_end(data, kind)
         return
-    parts = [(name, data[start:end]) for name, start, end in boxes(data)]
-    for name, part in parts:
-        yield from _unless_usual(name, part, _USUAL_BOXES)
+    for name, start, end in boxes(data):
+        yield from _unless_usual(name, data[start:end], _USUAL_BOXES)
     # A map is coded among the picture's own tiles, so only a file with the same tiles is sure to have it.
-    items = b"".join(part for name, part in parts if name == b"meta")
+    items = in_boxes(data, b"meta")
     if signs := re.findall(rb"auxC\0{4}(?!\S*(?:auxid:1|alpha)\0)[^\0]*|infe.{8}(?:tmap|uri )", items, re.DOTALL):
-        yield _named(b"".join(signs), "a depth or gain map"), b"".join(part for name, part in parts if name == b"mdat")
+        yield _named(b"".join(signs), "a depth or gain map"), in_boxes(data, b"mdat")
 
 
 def _tiff(data: bytes, kind: str) -> _Found:
@@ -120,14 +117,11 @@ def _tiff(data: bytes, kind: str) -> _Found:
         tags, exif = image.tag_v2, image.getexif()
         if IFD.Interop in {**exif.get_ifd(IFD.Exif), **exif.get_ifd(IFD.GPSInfo)}:
             exif.get_ifd(IFD.Interop)
-        starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
-        lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
-        end = max(end, *map(sum, zip(starts, lengths, strict=False)), stream.reach)
+        end = max(end, end_of_tiff_pixels(tags), stream.reach)
         if _TIFF_LAYERS in tags:
             yield "layers", repr(tags[_TIFF_LAYERS]).encode()
-        if re.search(
-            rb"8BIM(\x07[\xd0-\xff]|[\x08-\x0a].)", resources := bytes(tags.get(_TIFF_PHOTOSHOP, b"")), re.DOTALL
-        ):
+        resources = bytes(tags.get(_TIFF_PHOTOSHOP, b""))
+        if re.search(rb"8BIM(\x07[\xd0-\xff]|[\x08-\x0a].)", resources, re.DOTALL):
             yield "a clipping path", resources
         if Tag.SubIFDs in tags:
             yield "further pictures", data

@@ -12,7 +12,19 @@ from PIL.ExifTags import Base as Tag
 from lookalike.arrays import Pixels
 from lookalike.errors import PictureError, UsageError
 from lookalike.pictures import jpeg, raw
-from lookalike.pictures.appearance import Size, eight_bits, fit, render, renderer, shrink, to_srgb, upright
+from lookalike.pictures.appearance import (
+    FLIPPED_ACROSS,
+    FLIPPED_DOWN,
+    ON_ITS_SIDE,
+    Size,
+    eight_bits,
+    fit,
+    render,
+    renderer,
+    shrink,
+    to_srgb,
+    upright,
+)
 from lookalike.pictures.formats import check_pixels
 from lookalike.pictures.headers import jxl_header, tiff_directory
 from lookalike.pictures.mending import mended
@@ -83,8 +95,7 @@ class _Decoder:
         self._renderers: dict[Size, Callable[[Size], Pixels]] = {}
 
     def picture(self, side: int | None, region: Region | None) -> Picture:
-        is_on_its_side = self.orientation in (5, 6, 7, 8)
-        width, height = self.original_size[::-1] if is_on_its_side else self.original_size
+        width, height = self.original_size[::-1] if self.orientation in ON_ITS_SIDE else self.original_size
         pixels = self._part(side, region, (width, height)) if region else self._pixels(fit(self._stored_size, side))
         return Picture(upright(pixels, self.orientation), width, height, self.kind)
 
@@ -182,7 +193,7 @@ def _stored_box(region: Region, size: Size, orientation: int) -> _Box:
     x, y, width, height = region if len(region) == 4 else (0, 0, 0, 0)
     if not (0 <= x < x + width <= size[0] and 0 <= y < y + height <= size[1]):
         raise UsageError(f"the region must be X,Y,W,H in pixels, inside the {size[0]}x{size[1]} picture")
-    left = size[0] - x - width if orientation in (2, 3, 6, 7) else x
-    top = size[1] - y - height if orientation in (3, 4, 7, 8) else y
+    left = size[0] - x - width if orientation in FLIPPED_ACROSS else x
+    top = size[1] - y - height if orientation in FLIPPED_DOWN else y
     box = left / size[0], top / size[1], (left + width) / size[0], (top + height) / size[1]
-    return (box[1], box[0], box[3], box[2]) if orientation in (5, 6, 7, 8) else box
+    return (box[1], box[0], box[3], box[2]) if orientation in ON_ITS_SIDE else box

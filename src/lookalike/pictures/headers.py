@@ -1,8 +1,8 @@
 """What must be known before a decoder runs, and that the decoders do not tell."""
 
 import io
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PIL.ExifTags import Base as Tag
 
@@ -36,6 +36,24 @@ def boxes(data: bytes) -> Iterator[Box]:
         start = end
 
 
+def has_boxes(data: bytes) -> bool:
+    return data[4:8] in (b"ftyp", b"jP  ", b"JXL ")
+
+
+def in_boxes(data: bytes, wanted: bytes) -> bytes:
+    """All that the top-level boxes of one name hold."""
+    return b"".join(data[start:end] for name, start, end in boxes(data) if name == wanted)
+
+
+def png_chunks(data: bytes) -> Iterator[Box]:
+    """Up to the closing one. Each has its size and name before it, and its checksum after it."""
+    at, name = 8, b""
+    while at < len(data) and name != b"IEND":
+        name, end = data[at + 4 : at + 8], at + 8 + int.from_bytes(data[at : at + 4])
+        yield Box(name, at + 8, end)
+        at = end + 4
+
+
 def tiff_directory(data: bytes, offset: int | None = None) -> "ImageFileDirectory_v2":
     from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
@@ -51,11 +69,15 @@ def check_tiff_is_whole(data: bytes) -> None:
     first = tiff_directory(data)
     if Tag.ImageWidth not in first and Tag.Make not in first:
         raise PictureError(CUT_OFF)
-    for tags in [first, *(tiff_directory(data, at) for at in first.get(Tag.SubIFDs, ()))]:
-        starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
-        lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
-        if any(start + length > len(data) for start, length in zip(starts, lengths, strict=False)):
-            raise PictureError(CUT_OFF)
+    directories = first, *(tiff_directory(data, at) for at in first.get(Tag.SubIFDs, ()))
+    if max(map(end_of_tiff_pixels, directories)) > len(data):
+        raise PictureError(CUT_OFF)
+
+
+def end_of_tiff_pixels(tags: Mapping[int, Any]) -> int:
+    starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
+    lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
+    return int(max(map(sum, zip(starts, lengths, strict=False)), default=0))
 
 
 class JxlHeader(NamedTuple):

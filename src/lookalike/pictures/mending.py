@@ -1,5 +1,6 @@
 """Small faults that browsers pass over and our decoders refuse, mended in memory."""
 
+import contextlib
 import io
 import itertools
 import re
@@ -12,12 +13,13 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from lookalike.errors import PictureError
 from lookalike.pictures.formats import check_pixels
-from lookalike.pictures.headers import CUT_OFF, boxes
+from lookalike.pictures.headers import CUT_OFF, boxes, png_chunks
 
 _END, _SCAN = b"\xff\xd9", b"\xff\xda"
 _NEGLIGIBLE = 0.005  # of a picture
 _MOST_INFLATED = 1 << 20  # Pillow's limit on a chunk, which belongs to our host
 _LARGEST_PROFILE = 64 << 20
+_BEFORE_DEFLATED = {b"iCCP": rb"[^\0]*\0.", b"zTXt": rb"[^\0]*\0.", b"iTXt": rb"[^\0]*\0\x01.[^\0]*\0[^\0]*\0"}
 
 
 class Chunk(NamedTuple):
@@ -34,13 +36,10 @@ def mended(data: bytes, kind: str) -> bytes:
 
 def refused_chunks(data: bytes) -> Iterator[Chunk]:
     """A PNG's optional chunks that have a bad checksum, or inflate to more than Pillow allows."""
-    at, name = 8, b""
-    while at + 12 <= len(data) and name != b"IEND":
-        start, name = at, data[at + 4 : at + 8]
-        at += 12 + int.from_bytes(data[at : at + 4])
-        if name[:1].islower() and name != b"fdAT" and at <= len(data):
-            chunk = Chunk(name, data[start + 8 : at - 4], start, at)
-            is_sound = zlib.crc32(name + chunk.body) == int.from_bytes(data[at - 4 : at])
+    for name, start, end in png_chunks(data):
+        if name[:1].islower() and name != b"fdAT" and end + 4 <= len(data):
+            chunk = Chunk(name, data[start:end], start - 8, end + 4)
+            is_sound = zlib.crc32(name + chunk.body) == int.from_bytes(data[end : end + 4])
             if not is_sound or len(_inflated(chunk, _MOST_INFLATED)) == _MOST_INFLATED:
                 yield chunk
 
@@ -52,14 +51,9 @@ def large_profile(data: bytes) -> bytes | None:
 
 
 def _inflated(chunk: Chunk, most: int) -> bytes:
-    heading = {b"iCCP": rb"[^\0]*\0.", b"zTXt": rb"[^\0]*\0.", b"iTXt": rb"[^\0]*\0\x01.[^\0]*\0[^\0]*\0"}.get(
-        chunk.name
-    )
-    if heading and (found := re.match(heading, chunk.body, re.DOTALL)):
-        try:
+    if (heading := _BEFORE_DEFLATED.get(chunk.name)) and (found := re.match(heading, chunk.body, re.DOTALL)):
+        with contextlib.suppress(zlib.error):
             return zlib.decompressobj().decompress(chunk.body[found.end() :], most)
-        except zlib.error:
-            return b""
     return b""
 
 

@@ -16,7 +16,7 @@ from lookalike.errors import LookalikeError, PictureError
 from lookalike.pictures import profiles
 from lookalike.pictures.appearance import Size
 from lookalike.pictures.formats import MAX_PIXELS, check_pixels, sniff
-from lookalike.pictures.headers import CUT_OFF, boxes, check_tiff_is_whole, tiff_directory
+from lookalike.pictures.headers import CUT_OFF, boxes, check_tiff_is_whole, in_boxes, tiff_directory
 from lookalike.pictures.mending import large_profile, mended
 
 HUGE_PIXELS = 64_000_000  # pictures above this are decoded one at a time
@@ -58,7 +58,7 @@ def open_image(data: bytes, kind: str) -> Image.Image:
 
 def _other_profile(image: Image.Image, data: bytes, kind: str) -> bytes | None:
     if kind in ("HEIF", "AVIF"):
-        return profiles.named_in_boxes(b"".join(data[start:end] for name, start, end in boxes(data) if name == b"meta"))
+        return profiles.named_in_boxes(in_boxes(data, b"meta"))
     if kind in ("JPEG", "MPO"):
         return profiles.named_in_exif(image.info.get("exif", b""))
     return large_profile(data) if kind == "PNG" else None

@@ -10,7 +10,7 @@ from PIL import Image
 from PIL.ExifTags import Base as Tag
 
 from lookalike.arrays import Array
-from lookalike.pictures.appearance import Size, eight_bits, render, upright
+from lookalike.pictures.appearance import ON_ITS_SIDE, Size, eight_bits, render, upright
 from lookalike.pictures.coding import Coding, coding_of
 from lookalike.pictures.headers import tiff_directory
 from lookalike.pictures.opening import (
@@ -36,7 +36,7 @@ class Raster:
     def size(self) -> Size:
         """Upright."""
         height, width = self.pixels.shape[:2]
-        return (height, width) if self.orientation in (5, 6, 7, 8) else (width, height)
+        return (height, width) if self.orientation in ON_ITS_SIDE else (width, height)
 
     def upright(self) -> Array:
         return upright(self.pixels, self.orientation)

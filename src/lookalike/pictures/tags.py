@@ -10,7 +10,7 @@ from PIL import ExifTags
 from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 
-from lookalike.pictures.headers import boxes, tiff_directory
+from lookalike.pictures.headers import boxes, has_boxes, tiff_directory
 from lookalike.pictures.opening import open_image
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def tags_of(data: bytes, kind: str) -> Tags:
     for block in exif_blocks(data, image.info):
         yield from _exif(block)
     packets = {image.info.get("xmp"), *(part[len(_JPEG_XMP) :] for _, part in segments if part.startswith(_JPEG_XMP))}
-    if data[4:8] in (b"ftyp", b"jP  ", b"JXL "):
+    if has_boxes(data):
         packets.update(data[start:end] for name, start, end in boxes(data) if name == b"xml ")
     for packet in filter(None, packets):
         yield from xmp_tags(packet)

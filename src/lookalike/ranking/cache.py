@@ -8,6 +8,7 @@ import numpy as np
 
 from lookalike.methods.base import Describer, Method
 from lookalike.ranking.matrix import SignatureMatrix
+from lookalike.recent import remember
 from lookalike.store.catalogue import Catalogue
 from lookalike.store.derived import Derived
 from lookalike.store.selection import SelectedFiles, Selection
@@ -45,9 +46,7 @@ class SearchCache:
             revision = self.catalogue.database.revision
             made_at, value = self._values.pop((subject, scope), (None, None))
             fresh: _Value = value if made_at == revision else make()
-            self._values[subject, scope] = revision, fresh
-        for oldest in list(self._values)[:-_VALUES_KEPT]:
-            self._values.pop(oldest, None)
+            remember(self._values, (subject, scope), (revision, fresh), _VALUES_KEPT)
         return fresh
 
     def lock(self, subject: Hashable) -> threading.RLock:

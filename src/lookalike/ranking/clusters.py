@@ -3,7 +3,7 @@
 import numpy as np
 import xxhash
 
-from lookalike.arrays import Array, Codes, Floats, Ints
+from lookalike.arrays import Array, Codes, Floats, Ints, blocks_of
 from lookalike.methods.base import Method
 from lookalike.store.catalogue import Catalogue
 from lookalike.store.derived import Derived
@@ -29,7 +29,7 @@ class Clusters:
         """Each row's cluster."""
         import faiss
 
-        blocks = (self._method.coordinates(rows[at : at + _BLOCK_ROWS]) for at in range(0, len(rows), _BLOCK_ROWS))
+        blocks = (self._method.coordinates(rows[block]) for block in blocks_of(len(rows), _BLOCK_ROWS))
         return np.concatenate([faiss.knn(block, self._centroids, 1)[1][:, 0] for block in blocks])
 
     def nearest(self, query: Codes, count: int) -> Ints:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from lookalike.machine import usable_cores
 from lookalike.methods.base import Describer
 from lookalike.store.selection import SelectedFiles
@@ -19,9 +17,7 @@ class Cost(NamedTuple):
 
 
 def cost_of(selected: SelectedFiles, describers: Sequence[Describer], *, facts: bool) -> Cost:
-    contents, catalogue = selected.contents, selected.catalogue
-    lacking = [catalogue.lacking(describer.key, contents) for describer in describers]
-    unread = np.unique(np.concatenate([catalogue.lacking_facts(contents) if facts else contents[:0], *lacking]))
-    describing = sum(describer.seconds * len(some) for describer, some in zip(describers, lacking, strict=True))
-    decoding = catalogue.bytes_in(unread) * _DECODING_SECONDS_A_BYTE
-    return Cost(len(contents), len(unread), (describing + decoding) / usable_cores())
+    unread, lacking = selected.incomplete([describer.key for describer in describers], facts=facts)
+    describing = sum(describer.seconds * count for describer, count in zip(describers, lacking, strict=True))
+    decoding = selected.catalogue.bytes_in(unread) * _DECODING_SECONDS_A_BYTE
+    return Cost(len(selected.contents), len(unread), (describing + decoding) / usable_cores())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lookalike.arrays import Array, Codes, Floats, Ints
+from lookalike.arrays import Array, Codes, Floats, Ints, blocks_of
 from lookalike.methods.base import Describer, Method
 from lookalike.ranking import clusters
 from lookalike.ranking.clusters import as_matrix
@@ -66,8 +66,7 @@ class SignatureMatrix:
     def _blocks(self) -> list[_Block]:
         blocks = []
         for segment, mask in zip(self._segments, self._masks, strict=True):
-            step = max(1, _BLOCK_BYTES // segment["codes"].shape[1])
-            for span in (slice(start, start + step) for start in range(0, len(mask), step)):
+            for span in blocks_of(len(mask), max(1, _BLOCK_BYTES // segment["codes"].shape[1])):
                 if mask[span].any():
                     rows = None if mask[span].all() else np.flatnonzero(mask[span])
                     blocks.append(_Block(segment["contents"][span], segment["codes"][span], rows))

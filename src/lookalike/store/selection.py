@@ -134,6 +134,12 @@ class SelectedFiles:
         is_first = np.diff(table[order, 1:], axis=0, prepend=-1).any(axis=1)
         return np.asarray(table[np.sort(order[is_first]), 0])
 
+    def incomplete(self, keys: Sequence[str], *, facts: bool) -> tuple[Ints, list[int]]:
+        """The contents that lack any of these signatures, or their facts; and how many lack each signature."""
+        lacking = [self.catalogue.lacking(key, self.contents) for key in keys]
+        without_facts = self.catalogue.lacking_facts(self.contents) if facts else self.contents[:0]
+        return np.unique(np.concatenate([without_facts, *lacking])), list(map(len, lacking))
+
     def repeated_contents(self) -> Ints:
         """The contents that more than one path holds."""
         place, parameters = self.place(scanning=True)

@@ -10,6 +10,7 @@ from starlette.concurrency import run_in_threadpool
 
 from lookalike.grouping.graph import Level
 from lookalike.methods.base import Describer
+from lookalike.recent import remember
 from lookalike.store.selection import Selection
 from lookalike.text import readable
 from lookalike.web import models
@@ -107,10 +108,7 @@ class Preparation:
         version, title = self._state.version, "Looking for duplicates" if need.level else "Preparing the pictures"
         job = self._state.jobs.start(need, title, functools.partial(self._work, need))
         job.on_cancel = lambda: self._state.index.consent.set((one.name for one in need.describers), is_given=False)
-        self._last.pop(need, None)
-        self._last[need] = version, job
-        for oldest in list(self._last)[:-_OUTCOMES_KEPT]:
-            self._last.pop(oldest, None)
+        remember(self._last, need, (version, job), _OUTCOMES_KEPT)
         return job
 
     def _work(self, need: Need) -> None:

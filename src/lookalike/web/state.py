@@ -18,6 +18,7 @@ from lookalike.errors import LookalikeError, UsageError
 from lookalike.grouping.graph import Level
 from lookalike.index import Index
 from lookalike.methods import get_method
+from lookalike.recent import remember
 from lookalike.store.selection import Selection
 from lookalike.text import short_id
 from lookalike.web.jobs import CancelledError, Jobs
@@ -110,10 +111,7 @@ class ServerState:
         return not {path, *path.parents}.isdisjoint(self._served)
 
     def remember_groups(self, question: Hashable, groups: Sequence[Group]) -> None:
-        self._groups.pop(question, None)
-        self._groups[question] = {short_id(group): group for group in groups}
-        for oldest in list(self._groups)[:-_ANSWERS_KEPT]:
-            self._groups.pop(oldest, None)
+        remember(self._groups, question, {short_id(group): group for group in groups}, _ANSWERS_KEPT)
 
     def shown_group(self, group_id: str) -> Group | None:
         return next((shown[group_id] for shown in list(self._groups.values()) if group_id in shown), None)

@@ -28,11 +28,8 @@ _LAYER = Layer(
 
 
 def graph(weights: Weights, side: int) -> bytes:
-    network, trained, grid = (
-        Transformer(weights, _LAYER, "Gelu"),
-        weights["embeddings.position_embeddings"][0],
-        side // PATCH,
-    )
+    network, grid = Transformer(weights, _LAYER, "Gelu"), side // PATCH
+    trained = weights["embeddings.position_embeddings"][0]
     squares = trained[1:].reshape(*[round((len(trained) - 1) ** 0.5)] * 2, -1).transpose(2, 0, 1)
     positions = np.array([cv2.resize(one, (grid, grid), interpolation=cv2.INTER_CUBIC).ravel() for one in squares]).T
     patches = network.patches("picture", side, "embeddings.patch_embeddings.projection", positions)

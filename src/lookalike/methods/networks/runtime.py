@@ -22,9 +22,8 @@ def session_for(graph: Path, *, may_overflow: bool = True) -> Any:
             options.log_severity_level = 4
             options.intra_op_num_threads = cv2.getNumThreads()  # 1 in a worker
             options.add_session_config_entry("session.force_spinning_stop", "1")  # the scan needs the cores next
-            if may_overflow and not cv2.checkHardwareSupport(
-                _AVX512_VNNI
-            ):  # without it, the quick 8-bit products overflow
+            # Without VNNI, the quick 8-bit products overflow.
+            if may_overflow and not cv2.checkHardwareSupport(_AVX512_VNNI):
                 options.add_session_config_entry("session.x64quantprecision", "1")
             _sessions[key] = runtime.InferenceSession(str(graph), options, ["CPUExecutionProvider"])
         return _sessions[key]

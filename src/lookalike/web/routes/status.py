@@ -60,7 +60,7 @@ def skipped(state: State) -> models.PassedOver:
     """The files that are not among the pictures, and why; the first 1,000 of each list."""
     found = state.index.status(state.selection)
     ignored = (
-        Skipped(path, "it is a video, which only duplicates are sought of" if kind == "video" else "it is no picture")
+        Skipped(path, "it is a video, so it shows only under Duplicates" if kind == "video" else "it is no picture")
         for path, kind in state.index.overview(state.selection).ignored[:_MOST_LISTED]
     )
     return models.PassedOver(
