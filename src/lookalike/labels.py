@@ -36,9 +36,11 @@ def labels_of(paths: Sequence[Path], folder: Path, table: Path | None = None) ->
 def from_places(paths: Sequence[Path], folder: Path) -> list[str | None] | None:
     if all(re.fullmatch(r"obj\d+__\d+", path.stem) for path in paths):
         return [path.stem.partition("__")[0] for path in paths]
-    parents = [path.parent.relative_to(folder) for path in paths]
+    parents = [os.path.dirname(path) for path in paths]
     if len(set(parents)) > 1:
-        return [parent.as_posix() if parent.parts else None for parent in parents]
+        places = {parent: Path(parent).relative_to(folder) for parent in set(parents)}
+        names = {parent: place.as_posix() for parent, place in places.items() if place.parts}
+        return list(map(names.get, parents))
     if _are_corels([path.name for path in paths]):
         return [COREL_CLASSES[int(path.stem) // 100] for path in paths]
     return None

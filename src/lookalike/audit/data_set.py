@@ -30,8 +30,8 @@ class DataSet:
         if not files:
             raise UsageError(f"the index has no pictures in {root}; update it first")
         paths = [file.path for file in (_every_path(whole) if whole is not selected else files)]
-        parts, places = _parts_of([path.relative_to(root) for path in paths])
-        classes = labels.from_places([root / place for place in places], root)
+        parts, places = _parts_of(paths, len(root.parts))
+        classes = labels.from_places(places, root)
         if table:
             listed = labels.columns_of([*paths, *(one.path for one in whole.skipped([]))], root, table)
             classes, parts = listed.labels or classes, listed.parts or parts
@@ -49,20 +49,19 @@ def _every_path(selected: SelectedFiles) -> list[File]:
     return sorted(files, key=lambda file: str(file.path))
 
 
-def _parts_of(places: list[Path]) -> tuple[list[str | None], list[Path]]:
-    """Each one's part, and its place without that. A class may be named "train", so half of a level must fit."""
-    folders = [place.parts[:-1] for place in places]
-    for depth in range(max(map(len, folders))):
+def _parts_of(paths: list[Path], top: int) -> tuple[list[str | None], list[Path]]:
+    """Each one's part, and its path without that. A class may be named "train", so half of a level must fit."""
+    folders = [path.parts[:-1] for path in paths]
+    for depth in range(top, max(map(len, folders))):
         names = {one[depth] for one in folders if len(one) > depth}
         parts = set(filter(_PART.search, names))
         if len(parts) >= max(2, len(names) / 2):
             found = [one[depth] if len(one) > depth and one[depth] in parts else None for one in folders]
-            rest = (
-                Path(*place.parts[:depth], *place.parts[depth + bool(part) :])
-                for place, part in zip(places, found, strict=True)
-            )
-            return found, list(rest)
-    return [None] * len(places), places
+            return found, [
+                Path(*path.parts[:depth], *path.parts[depth + 1 :]) if part else path
+                for path, part in zip(paths, found, strict=True)
+            ]
+    return [None] * len(paths), paths
 
 
 def _if_several(paths: Sequence[Path], values: Sequence[str | None] | None) -> dict[Path, str]:

@@ -1,8 +1,11 @@
 """Give each picture a part, class by class, with every set of related pictures in one part."""
 
+import bisect
+import itertools
 import logging
 import math
 import numbers
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -38,7 +41,7 @@ def check(shares: Mapping[str, float], seed: int) -> None:
 
 
 def split(data: DataSet, relations: Relations, shares: Mapping[str, float], seed: int) -> Split:
-    dice, names, parts = np.random.default_rng(seed), list(shares), np.empty(len(data.files), int)
+    dice, names, parts = np.random.default_rng(seed), list(shares), dict[int, str]()
     _, classes = np.unique([data.label_of.get(file.path, "") for file in data.files], return_inverse=True)
     room = _quotas(np.bincount(classes), np.array(list(shares.values()), float))
     sets = list(relations.sets())
@@ -46,30 +49,34 @@ def split(data: DataSet, relations: Relations, shares: Mapping[str, float], seed
     sets += ([at] for at in range(len(data.files)) if at not in related)
     # By content first, so that names play no part. The largest go first, while there is room for them.
     sets.sort(key=lambda members: min(data.files[at].digest for at in members))
-    misfits = []
+    misfits, class_of = [], classes.tolist()
     for members in sorted((sets[at] for at in dice.permutation(len(sets))), key=len, reverse=True):
-        own, counts = np.unique(classes[members], return_counts=True)
-        free, weights = room[own], counts @ room[own]
-        if (fits := (free >= counts[:, None]).all(axis=0)).any():
-            part = int(np.searchsorted((weights * fits).cumsum(), dice.random() * (weights @ fits), "right"))
+        counts = Counter(class_of[at] for at in members)
+        weights = [sum(count * room[own][part] for own, count in counts.items()) for part in range(len(names))]
+        fitting = [part for part in range(len(names)) if all(room[own][part] >= counts[own] for own in counts)]
+        if fitting:
+            shares_so_far = list(itertools.accumulate(weights[part] for part in fitting))
+            part = fitting[bisect.bisect(shares_so_far, dice.random() * shares_so_far[-1])]
         else:
-            part = int(weights.argmax())
+            part = weights.index(max(weights))
             misfits.append(members)
-        room[own, part] -= counts
-        parts[members] = part
-    if (-room.min(axis=1) > 1 + _SLACK * np.bincount(classes)).any():
+        for own, count in counts.items():
+            room[own][part] -= count
+        parts |= dict.fromkeys(members, names[part])
+    if (-np.min(room, axis=1) > 1 + _SLACK * np.bincount(classes)).any():
         example = data.files[misfits[0][0]].path
         log.warning(
-            "the shares are not met in every class: %d related pictures must stay together, such as %s",
+            "the shares are not met in every class: %d related pictures must stay together, such as %s; "
+            "a narrower level relates fewer",
             len(misfits[0]),
             example,
         )
-    result = Split((file.path, names[part]) for file, part in zip(data.files, parts, strict=True))
+    result = Split((file.path, parts[at]) for at, file in enumerate(data.files))
     result.label_of = data.label_of
     return result
 
 
-def _quotas(sizes: Ints, shares: Floats) -> Ints:
+def _quotas(sizes: Ints, shares: Floats) -> list[list[int]]:
     """Classes x parts. What rounding takes from a part in one class, it gets in the next."""
     quotas, owed = [], np.zeros(len(shares))
     for size in sizes:
@@ -77,5 +84,5 @@ def _quotas(sizes: Ints, shares: Floats) -> Ints:
         quota = np.floor(exact + 1e-9).astype(int)
         quota[np.argsort(quota - exact - owed, kind="stable")[: size - quota.sum()]] += 1
         owed += exact - quota
-        quotas.append(quota)
-    return np.array(quotas)
+        quotas.append(quota.tolist())
+    return quotas

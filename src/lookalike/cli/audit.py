@@ -121,5 +121,7 @@ def _summary(findings: Findings) -> list[str]:
     for kind, count in Counter(finding.kind for finding in findings).items():
         worst = [finding for finding in findings if finding.kind == kind][:_SHOWN_A_KIND]
         lines += [f"{kind}: {count:,}"]
-        lines += (f"  {one.score:.2f}\t{one_line(one.path)}\t{in_locale(readable(one.detail))}" for one in worst)
+        for one in worst:
+            other = f"\t{one_line(one.other)}" if one.other else ""
+            lines.append(f"  {one.score:.2f}\t{one_line(one.path)}\t{in_locale(readable(one.detail))}{other}")
     return lines

@@ -53,7 +53,11 @@ def search(
         folders = [picture, *(folders or ())]
         picture = None
     if picture and str(picture) != "-" and not os.path.exists(picture):
-        remedy = "check the path" if text else "to search by words, put --text before them"
+        remedy = (
+            "check the path, or put quotes around several words"
+            if text
+            else "to search by words, put --text before them"
+        )
         raise UsageError(f"cannot read {picture}: No such file; {remedy}")
     query = Query.for_search(
         session.picture(picture, among) if picture else None, method=method, text=text, not_text=not_text, like=like,
