@@ -21,9 +21,9 @@ BLOCK = re.compile(r"^```(sh|python|toml)(?: (\S+))?\n(.*?)^```", re.MULTILINE |
 @pytest.fixture
 def home(photos, tmp_path, monkeypatch):
     """With the other folders that the manual speaks of."""
-    for name, theme in (("train", "city"), ("test", "forest")):
-        shutil.copytree(photos / theme, tmp_path / name)
-    shutil.move(tmp_path / "train/city-1-detail.jpg", tmp_path / "test")
+    for name in ("archive", "backup"):
+        shutil.copytree(photos / "city", tmp_path / name)
+    shutil.copytree(photos / "forest", tmp_path / "backup/forest")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
