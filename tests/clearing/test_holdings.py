@@ -89,8 +89,9 @@ def test_the_file_that_holds_more_is_the_keeper_and_is_never_made_spare(judged, 
         ),
         (ORIGINAL, with_xmp(ORIGINAL, "<xmp:CreatorTool>X</xmp:CreatorTool><xmpMM:InstanceID>7</xmpMM:InstanceID>")),
         (ORIGINAL, shot(exif=exif({305: "Editor 3", 306: "2024:01:01 00:00:00", 282: 72.0}), comment="Lavc58.1.100")),
+        (saved(photo(), "TIFF", compression="tiff_lzw", software="Scanner 2.0"), saved(photo(), "TIFF")),
     ],
-    ids=["IPTC", "Windows", "PNG", "time and position", "XMP of a program", "EXIF of a program"],
+    ids=["IPTC", "Windows", "PNG", "time and position", "XMP of a program", "EXIF of a program", "tags after pixels"],
 )
 def test_equal_values_are_equal_in_any_standard_and_an_encoders_own_do_not_count(judged, first, second):
     assert [judged(first, second, keep="oldest")] == [[("a", ""), ("b", "")]]

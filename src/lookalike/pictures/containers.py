@@ -114,7 +114,7 @@ def _tiff(data: bytes, kind: str) -> _Found:
     image, end = TiffImageFile(stream := _Measured(data)), 0
     for page in range(image.n_frames):
         image.seek(page)
-        tags, exif = image.tag_v2, image.getexif()
+        tags, exif = dict(image.tag_v2), image.getexif()  # `dict` has Pillow read every value
         if IFD.Interop in {**exif.get_ifd(IFD.Exif), **exif.get_ifd(IFD.GPSInfo)}:
             exif.get_ifd(IFD.Interop)
         end = max(end, end_of_tiff_pixels(tags), stream.reach)

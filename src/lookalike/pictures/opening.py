@@ -34,7 +34,7 @@ _PLUGINS = {
     "JPEG2000": ("PIL.Jpeg2KImagePlugin", "Jpeg2KImageFile"),
     "AVIF": ("PIL.AvifImagePlugin", "AvifImageFile"),
     "HEIF": ("pillow_heif.as_plugin", "HeifImageFile"),
-    "JXL": ("pillow_jxl.JpegXLImagePlugin", "JXLImageFile"),
+    "JXL": ("lookalike.pictures.jxl", "JxlFile"),
     "PSD": ("PIL.PsdImagePlugin", "PsdImageFile"),
     "ICO": ("PIL.IcoImagePlugin", "IcoImageFile"),
     "PCX": ("PIL.PcxImagePlugin", "PcxImageFile"),

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from PIL import ExifTags
+from PIL import ExifTags, TiffTags
 from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 
@@ -111,8 +111,6 @@ def _properties(element: "Element", outer: str) -> Tags:
 
 def _exif(block: bytes) -> Tags:
     """Of every page, with the directories inside each."""
-    from PIL.TiffImagePlugin import ImageFileDirectory_v1
-
     waiting: list[tuple[int | None, Mapping[int, str]]] = [(None, ExifTags.TAGS)]
     for offset, names in waiting:  # which grows meanwhile
         tags = tiff_directory(block, offset)
@@ -121,8 +119,8 @@ def _exif(block: bytes) -> Tags:
         further += [(tags.next, names)] if offset is None or Tag.ImageWidth in tags else []
         waiting += [one for one in further if 0 < one[0] < len(block) and one not in waiting]
         # These two are bytes, whatever type they claim to be.
-        raw = ImageFileDirectory_v1.from_v2(tags).tagdata
-        yield from itertools.chain(xmp_tags(raw.get(_XMP, b"")), _iptc(raw.get(_IPTC, b"")))
+        tags.tagtype |= dict.fromkeys((_XMP, _IPTC), TiffTags.BYTE)
+        yield from itertools.chain(xmp_tags(tags.get(_XMP, b"")), _iptc(tags.get(_IPTC, b"")))
         yield from (
             (names.get(number, f"tag {number}"), tags[number]) for number in tags if number not in (_XMP, _IPTC)
         )
