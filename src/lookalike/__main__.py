@@ -1,19 +1,14 @@
 """The program's entry."""
 
-import gc
 import os
+
+from lookalike.startup import import_for_good
 
 
 def main() -> None:
     # NumPy's matrices here are small, and its threads spin: beside busy workers that stalls every search.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Modules never become garbage, and searching them for some takes a sixth of a short run.
-    gc.disable()
-    from lookalike import cli
-
-    gc.freeze()
-    gc.enable()
-    cli.main()
+    import_for_good("lookalike.cli").main()
 
 
 if __name__ == "__main__":

@@ -128,7 +128,7 @@ def test_a_method_that_crashes_in_a_search_takes_no_picture_away_and_its_last_wo
 
 def test_the_watchdog_times_a_file_and_not_a_batch(index, folder, monkeypatch, caplog):
     monkeypatch.setattr(pipeline, "PATIENCE_SECONDS", 0.2)
-    monkeypatch.setattr(pipeline, "_batches", lambda jobs, files: iter([list(jobs)]))
+    monkeypatch.setattr(pipeline, "_batches", lambda jobs, *limits: iter([list(jobs)]))
     fill(folder, 80)
     with caplog.at_level(logging.INFO, "lookalike"):
         assert index.update(folder, method=Slow(), workers=1).added == 80

@@ -75,7 +75,7 @@ def test_several_sizes_at_once_are_what_each_is_alone(data):
             assert np.array_equal(picture.pixels, lookalike.read_picture(file, side)), (path, side)
 
 
-def test_a_method_can_take_a_batch(index, folder):
+def test_a_method_takes_batches_that_shrink_toward_the_end(index, folder):
     sizes = []
 
     class Batched(Moments):
@@ -85,7 +85,8 @@ def test_a_method_can_take_a_batch(index, folder):
 
     fill(folder, 80)
     index.update(folder, method=Batched(), executor=HERE, workers=1)
-    assert sizes == [10] * 8
+    assert (sum(sizes), sizes[0], sizes[-1]) == (80, 16, 1)
+    assert sizes == sorted(sizes, reverse=True)
 
 
 def test_one_decode_serves_all_methods(index, folder, watched):

@@ -16,7 +16,7 @@ from lookalike.store.records import Job, Outcome, State
 PATIENCE_SECONDS = 30.0  # for one step of one file, before a worker of ours is taken to hang
 _BATCH_FILES = 64
 _BATCH_SECONDS = 0.5  # so that progress shows, and can be stopped
-_BATCH_BYTES = 4 << 20
+_BATCH_BYTES = 16 << 20
 _BATCHES_A_WORKER = 4
 
 Results = list[tuple[Job, Outcome]]
@@ -28,7 +28,8 @@ log = logging.getLogger(__name__)
 def read_all(jobs: Iterable[Job], total: int, reader: Reader, workers: Workers) -> Iterator[Results]:
     """Each job's outcome, a batch at a time, in any order."""
     in_time = int(_BATCH_SECONDS / (sum(describer.seconds for describer in reader.describers) or 1e-6))
-    batches = _batches(jobs, files=max(1, min(_BATCH_FILES, in_time, total // (8 * workers.count))))
+    under_way = _BATCHES_A_WORKER * workers.count
+    batches = _batches(jobs, total, min(_BATCH_FILES, in_time), under_way)
     running: dict[_Reading, list[Job]] = {}
     suspects: list[Job] = []  # they were being read when a worker died
     huge: list[Job] = []
@@ -39,7 +40,7 @@ def read_all(jobs: Iterable[Job], total: int, reader: Reader, workers: Workers) 
 
     try:
         while True:
-            room = 0 if suspects else _BATCHES_A_WORKER * workers.count - len(running)
+            room = 0 if suspects else under_way - len(running)
             for batch in itertools.islice(batches, room):
                 running[workers.submit(reader, [job.path for job in batch], False)] = batch
             if running:
@@ -104,12 +105,13 @@ def _outcomes(future: _Reading) -> list[Outcome | None] | None:
         return None
 
 
-def _batches(jobs: Iterable[Job], files: int) -> Iterator[list[Job]]:
+def _batches(jobs: Iterable[Job], total: int, most_files: int, under_way: int) -> Iterator[list[Job]]:
+    """They shrink toward the end, so that all workers finish together."""
     batch, size = [], 0
-    for job in jobs:
+    for taken, job in enumerate(jobs):
         batch.append(job)
         size += job.stamp[0]
-        if len(batch) >= files or size >= _BATCH_BYTES:
+        if len(batch) >= min(most_files, (total - taken) // under_way) or size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:

@@ -18,6 +18,7 @@ from lookalike.errors import LookalikeError, UsageError
 from lookalike.indexing import watchdog
 from lookalike.indexing.cluster import ClusterWatch
 from lookalike.machine import usable_cores
+from lookalike.startup import import_for_good
 
 _Result = TypeVar("_Result")
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
@@ -118,9 +119,8 @@ def _start_worker(parent: int, output: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
     watchdog.turn_on()
     threading.Thread(target=_end_with, args=(parent, output), daemon=True).start()
-    import cv2
-
-    cv2.setNumThreads(1)
+    import_for_good("lookalike.indexing.reader")
+    import_for_good("cv2").setNumThreads(1)
 
 
 def _end_with(parent: int, output: Path) -> None:
