@@ -212,3 +212,17 @@ def test_a_script_needs_no_main_guard(examples, tmp_path):
     script.write_text(f"import lookalike\nprint(lookalike.Index().update({str(examples)!r}).added)")
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("39\n", "")
+
+
+def test_a_worker_that_holds_a_large_model_is_not_taken_for_a_leak():
+    def load_a_model():
+        sys.model = b"x" * 400_000_000
+        time.sleep(1.1)  # loky looks once a second
+        return os.getpid()
+
+    workers = Workers(1)
+    workers.warm_up()
+    try:
+        assert workers.submit(load_a_model).result() == workers.submit(os.getpid).result()
+    finally:
+        workers.stop()

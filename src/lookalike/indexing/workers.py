@@ -24,6 +24,7 @@ _Result = TypeVar("_Result")
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # Or glibc hands each batch's memory back to the system, and getting it again takes a quarter of `blend`'s time.
 _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
+_ROOM_FOR_MODELS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}  # or loky takes one for a leak, and replaces the worker
 _ASSUMED_WORKERS = 32  # of a caller's executor, which does not tell
 _LAST_WORDS_BYTES = 8000
 
@@ -108,7 +109,7 @@ class Workers:
             timeout=60,
             initializer=_start_worker,
             initargs=(os.getpid(), self._output),
-            env=_ONE_THREAD | _KEEP_MEMORY,
+            env=_ONE_THREAD | _KEEP_MEMORY | _ROOM_FOR_MODELS,
         )
 
 
