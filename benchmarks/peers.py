@@ -62,7 +62,7 @@ def indexing() -> Iterator[list[str]]:
     }
     for name, folder in sets.items():
         theirs = [functools.partial(python, code, folder) for code in PEERS.values()]
-        blend, cah, *times = side_by_side(index_anew(folder, "blend"), index_anew(folder, "cah"), *theirs)
+        blend, cah, *times = side_by_side(index_anew(folder, "blend"), index_anew(folder, "cah"), *theirs, rounds=7)
         yield [f"**{name}**", "", "", duration(blend), duration(cah)]
         for peer, time in zip(PEERS, times, strict=True):
             yield ["", peer, duration(time), f"{time / blend:.2f}x", f"{time / cah:.2f}x"]

@@ -36,8 +36,8 @@ def index_of(size: int, *methods: str) -> Path:
 
 def growth(size: int) -> dict[str, str]:
     folder, path = inputs.library(size), fresh_index(f"library-{size}")
-    query, photos, results = data() / "corel1000/400.jpg", sorted((data() / "photos").iterdir()), {}
-    hundreds = [inputs.repeated(f"added-{part}", photos[part::4], 100) for part in range(4)]
+    query, objects, results = data() / "corel1000/400.jpg", sorted((data() / "objects").glob("*/*")), {}
+    hundreds = [inputs.repeated(f"added-{part}", objects[part::4], 100) for part in range(4)]
 
     def measure(work: str, *commands: list[object]) -> None:
         seconds, megabytes = np.median([time_and_memory(*one, "--index", path) for one in commands], axis=0)
