@@ -85,8 +85,7 @@ def test_a_method_takes_batches_that_shrink_toward_the_end(index, folder):
 
     fill(folder, 80)
     index.update(folder, method=Batched(), executor=HERE, workers=1)
-    assert (sum(sizes), sizes[0], sizes[-1]) == (80, 16, 1)
-    assert sizes == sorted(sizes, reverse=True)
+    assert sizes == [16, 13, 10, 8, 7, 5, 4, 3, 3, 2, 2, *[1] * 7]
 
 
 def test_one_decode_serves_all_methods(index, folder, watched):

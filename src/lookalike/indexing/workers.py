@@ -24,7 +24,8 @@ _Result = TypeVar("_Result")
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # Or glibc hands each batch's memory back to the system, and getting it again takes a quarter of `blend`'s time.
 _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
-_ROOM_FOR_MODELS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}  # or loky takes one for a leak, and replaces the worker
+# Or loky takes a loaded model for a leak, and replaces the worker.
+_ROOM_FOR_MODELS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 _ASSUMED_WORKERS = 32  # of a caller's executor, which does not tell
 _LAST_WORDS_BYTES = 8000
 
@@ -121,7 +122,9 @@ def _start_worker(parent: int, output: Path) -> None:
     watchdog.turn_on()
     threading.Thread(target=_end_with, args=(parent, output), daemon=True).start()
     import_for_good("lookalike.indexing.reader")
-    import_for_good("cv2").setNumThreads(1)
+    import cv2
+
+    cv2.setNumThreads(1)
 
 
 def _end_with(parent: int, output: Path) -> None:

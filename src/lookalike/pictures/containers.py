@@ -9,7 +9,7 @@ from PIL.ExifTags import Base as Tag
 
 from lookalike.errors import PictureError
 from lookalike.pictures.decode import decode
-from lookalike.pictures.headers import boxes, end_of_tiff_pixels, has_boxes, in_boxes, png_chunks
+from lookalike.pictures.headers import boxes, end_of_tiff_pixels, has_boxes, in_boxes, png_chunks, tiff_values
 from lookalike.pictures.mending import refused_chunks
 from lookalike.pictures.opening import open_image
 from lookalike.pictures.read import digest_of
@@ -114,7 +114,7 @@ def _tiff(data: bytes, kind: str) -> _Found:
     image, end = TiffImageFile(stream := _Measured(data)), 0
     for page in range(image.n_frames):
         image.seek(page)
-        tags, exif = dict(image.tag_v2), image.getexif()  # `dict` has Pillow read every value
+        tags, exif = tiff_values(image.tag_v2), image.getexif()
         if IFD.Interop in {**exif.get_ifd(IFD.Exif), **exif.get_ifd(IFD.GPSInfo)}:
             exif.get_ifd(IFD.Interop)
         end = max(end, end_of_tiff_pixels(tags), stream.reach)

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from PIL import TiffTags
 from PIL.ExifTags import Base as Tag
 
 from lookalike.errors import PictureError
@@ -62,6 +63,12 @@ def tiff_directory(data: bytes, offset: int | None = None) -> "ImageFileDirector
     stream.seek(offset or tags.next)
     tags.load(stream)
     return tags
+
+
+def tiff_values(tags: "ImageFileDirectory_v2") -> dict[int, Any]:
+    """All of them, read now. XMP and IPTC come as bytes, whatever type they claim to be."""
+    tags.tagtype |= dict.fromkeys((Tag.XMLPacket, Tag.IPTCNAA), TiffTags.BYTE)
+    return dict(tags)
 
 
 def check_tiff_is_whole(data: bytes) -> None:

@@ -1,16 +1,15 @@
 """Every tag in a file's EXIF, IPTC, XMP and text, as a name and a value. `recorded` makes sense of them."""
 
 import contextlib
-import itertools
 import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from PIL import ExifTags, TiffTags
+from PIL import ExifTags
 from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 
-from lookalike.pictures.headers import boxes, has_boxes, tiff_directory
+from lookalike.pictures.headers import boxes, has_boxes, tiff_directory, tiff_values
 from lookalike.pictures.opening import open_image
 
 if TYPE_CHECKING:
@@ -28,7 +27,6 @@ _IPTC_NAMES = {
     **{80: "Creator", 90: "City", 92: "Location", 95: "State", 100: "CountryCode", 101: "Country", 105: "Headline"},
     **{110: "Credit", 115: "Source", 116: "Copyright", 120: "Description", 0: "Version", 65: "Software", 70: "Version"},
 }
-_XMP, _IPTC = 700, 33723
 _INNER_DIRECTORIES = {IFD.Exif: ExifTags.TAGS, IFD.GPSInfo: ExifTags.GPSTAGS, IFD.Interop: ExifTags.TAGS}
 _JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _PHOTOSHOP_IPTC, _PHOTOSHOP_NAMES = 1028, {1008: "Caption", 1034: "CopyrightFlag", 1035: "URL"}
@@ -118,12 +116,10 @@ def _exif(block: bytes) -> Tags:
         further = [(tags[number], inner) for number, inner in _INNER_DIRECTORIES.items() if number in tags]
         further += [(tags.next, names)] if offset is None or Tag.ImageWidth in tags else []
         waiting += [one for one in further if 0 < one[0] < len(block) and one not in waiting]
-        # These two are bytes, whatever type they claim to be.
-        tags.tagtype |= dict.fromkeys((_XMP, _IPTC), TiffTags.BYTE)
-        yield from itertools.chain(xmp_tags(tags.get(_XMP, b"")), _iptc(tags.get(_IPTC, b"")))
-        yield from (
-            (names.get(number, f"tag {number}"), tags[number]) for number in tags if number not in (_XMP, _IPTC)
-        )
+        values = tiff_values(tags)
+        yield from xmp_tags(values.pop(Tag.XMLPacket, b""))
+        yield from _iptc(values.pop(Tag.IPTCNAA, b""))
+        yield from ((names.get(number, f"tag {number}"), value) for number, value in values.items())
 
 
 def _iptc(block: bytes) -> Tags:
